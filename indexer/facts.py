@@ -46,6 +46,9 @@ PARAMETER = 23  # number arguments[1] of definitions[arguments[0]], by default a
 EITHER = 24  # one of `arguments`
 BLOCK_END = 25  # follows the terms of a block that is no argument of its call, arguments[0]
 
+NAME_OPS = frozenset({NAME, MEMBER, BOUND})
+VALUE_OPS = frozenset({TEXT, JOINED, LIST, MAPPING, INDEXED, PARAMETER, EITHER, BLOCK_END})
+
 # Special values in the `arguments` of a CALLBACK. As arguments[0], WHOLE says that `target` is the
 # lambda's own type, and no call. As arguments[1], it asks for the type of the whole argument.
 WHOLE = -1
@@ -215,6 +218,7 @@ def pack_table(names: list[str], rows: list[Term] | list[Definition]) -> Table:
         return pack_table([name.replace("\0", "\ufffd") for name in names], rows)
     starts = range(0, len(rows), ROWS_PER_CHUNK)
     chunks = [_encode(rows[start : start + ROWS_PER_CHUNK]) for start in starts]
+    # For each chunk: the sum of its names' lengths, and one NUL for each row.
     lengths = map(len, names)
     sizes = map(sum, zip_longest(*[lengths] * ROWS_PER_CHUNK, fillvalue=0), repeat(ROWS_PER_CHUNK))
     return Table(joined, _offsets(sizes), b"".join(chunks), _offsets(map(len, chunks)))

@@ -18,6 +18,7 @@ from ...indexer.facts import (
     MAPPING,
     MODULE,
     NAME,
+    NAME_OPS,
     NAMESPACE,
     PARAMETER,
     SELF,
@@ -55,7 +56,7 @@ def _names(expression: Expression) -> list[str]:
     term = expression.term
     if expression.index <= 0:
         return []
-    if term.op <= BOUND:
+    if term.op in NAME_OPS:
         return _of_name(expression)
     if term.op == MODULE:
         return [] if _own_modules(expression) else [expression.name]

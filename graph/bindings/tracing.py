@@ -21,6 +21,7 @@ from ...indexer.facts import (
     JOINED,
     LIST,
     MAPPING,
+    NAME_OPS,
     PARAMETER,
     PROPERTY,
     TEXT,
@@ -172,7 +173,7 @@ def _sources(expression: Expression, to_callers: bool) -> list[Expression]:
         return _elements(expression, to_callers)
     if expression.is_call:
         return _results(expression)
-    return _named(expression, to_callers) if term.op <= BOUND and expression.index else []
+    return _named(expression, to_callers) if term.op in NAME_OPS and expression.index else []
 
 
 def _held(first: Expression, variable: Node) -> list[Expression]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from msgspec import structs
 
-from ...indexer.facts import JOINED, MAPPING, REST, SUPER, TEXT
+from ...indexer.facts import JOINED, MAPPING, REST, SUPER, TEXT, VALUE_OPS
 from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered, remembered_once
@@ -96,7 +96,8 @@ def _passes_on_key(kind: KeyKind, call: Expression) -> bool:
         return {text for part in parts for text in part.texts if kind.accepts(text)}
 
     plain = call.top_of(call.file)
-    passed = [at for at in call.term.arguments if call.file.term(at).op > TEXT]
+    computed = VALUE_OPS - {TEXT}
+    passed = [at for at in call.term.arguments if call.file.term(at).op in computed]
     return any(keys(call.part(at)) - keys(plain.part(at)) for at in passed)
 
 

@@ -19,6 +19,9 @@ from ...indexer.facts import (
     DEFINITION,
     FUNCTION,
     LOCAL,
+    MODULE,
+    NAME_OPS,
+    NAMESPACE,
     PARTLY_PARSED,
     PRIVATE,
     PROPERTY,
@@ -39,7 +42,8 @@ ChangeKind = Literal["added", "removed", "signature", "body", "annotation"]
 Key = tuple[str, ...]
 
 _IN_SIGNATURE = STATIC | ASYNC | ABSTRACT | PRIVATE | PROPERTY
-_OF_TERMS = (CLASS_OF, FUNCTION, TUPLE, UNION)  # the structures whose parts are terms
+# Their `target` and `arguments` are terms.
+_OF_TERMS = NAME_OPS | {MODULE, NAMESPACE, CLASS_OF, FUNCTION, TUPLE, UNION}
 _COMMENT_SIGN = re.compile(r"#|//|/\*|\*/|--")
 _LAYOUT = re.compile(r"[\s,\\]")
 
@@ -309,7 +313,7 @@ def term_text(file: File, index: int, depth: int = 6) -> str:
     term = file.term(index)
     if term.op == DEFINITION:
         return file.definitions[term.target].name
-    if term.op > DEFINITION and term.op not in _OF_TERMS:
+    if term.op not in _OF_TERMS:
         return f"{file.names[index]}#{term.op}"
     inner = ",".join([term_text(file, argument, depth - 1) for argument in term.arguments])
     return f"{term_text(file, term.target, depth - 1)}.{file.names[index]}[{inner}]"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...indexer.facts import ASSIGNED, KEYWORD, QUOTED, TEXT
+from ...indexer.facts import ASSIGNED, KEYWORD, QUOTED, TEXT, VALUE_OPS
 from ..bindings.columns import COLUMN
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Provider
@@ -145,7 +145,7 @@ def queried(expression: Expression) -> Node | None:
 
 def _annotated_with(expression: Expression) -> Node | None:
     """The `Order` of `QuerySet[Order]`."""
-    while expression.term.op >= TEXT:
+    while expression.term.op in VALUE_OPS:
         expression = expression.part(expression.term.target)
     generic, arguments = expression.part(operand_of(expression.term)), expression.term.arguments
     if generic.name != "QuerySet" or expression.is_call or not arguments:

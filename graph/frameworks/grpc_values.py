@@ -17,6 +17,7 @@ from ...indexer.facts import (
     LIST,
     MAPPING,
     MEMBER,
+    NAME_OPS,
     PARAMETER,
     RECEIVER,
     TYPE,
@@ -97,7 +98,7 @@ def _meaning(tracer: "Tracer", expression: Expression) -> Generated | None:
             return None
         return meaning(expression.part(node.definition.type or node.definition.value))
     term = expression.term
-    if term.op <= BOUND:
+    if term.op in NAME_OPS:
         return _of_name(expression) or _of_generic(expression)
     if term.op in (AWAIT, CLASS_OF, LIST, MAPPING):
         return meaning(expression.part(term.target))

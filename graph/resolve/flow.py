@@ -19,16 +19,17 @@ from ...indexer.facts import (
     MEMBER,
     MODULE,
     NAME,
+    NAME_OPS,
     NAMESPACE,
     PROPERTY,
     SELF,
     SUPER,
-    TEXT,
     TOP,
     TUPLE,
     TYPE,
     TYPE_KINDS,
     UNION,
+    VALUE_OPS,
     Term,
 )
 from . import calls, generics, members, names
@@ -100,9 +101,9 @@ def evaluate(file: File, index: int) -> Value:
 @remembered
 def _evaluate(file: File, index: int) -> Value:
     term = file.term(index)
-    if term.op >= TEXT:
+    if term.op in VALUE_OPS:
         return evaluate(file, term.target)
-    if term.op > BOUND:  # not NAME, MEMBER or BOUND
+    if term.op not in NAME_OPS:
         return _structure(file, index, term)
     role = term.role
     if role in CALLS:

@@ -1,6 +1,6 @@
 """`int?` and `int` have one value in the resolver, so overloads are told apart by their terms."""
 
-from ....indexer.facts import MEMBER, NAME, NULLABLE, TEXT, TYPE, UNION
+from ....indexer.facts import MEMBER, NAME, NULLABLE, TYPE, UNION, VALUE_OPS
 from ...resolve import flow, generics
 from ...resolve.files import File, Node
 from ...resolve.values import Instance, nodes_of
@@ -24,7 +24,7 @@ def is_nullable(file: File, index: int, depth: int = _DEEPEST) -> bool:
         return True
     if not depth or term.role == TYPE:
         return False
-    if term.op >= TEXT or term.op == UNION:
+    if term.op in VALUE_OPS or term.op == UNION:
         options = term.arguments if term.op == UNION else (term.target,)
         return any(is_nullable(file, option, depth - 1) for option in options)
     named = nodes_of(flow.referent(file, index)) if term.op in (NAME, MEMBER) else []

@@ -21,6 +21,7 @@ from ...facts import (
     SPREAD,
     TEXT,
     UNKNOWN,
+    VALUE_OPS,
     WRITE,
     Term,
 )
@@ -118,7 +119,7 @@ def joined(walk: Extractor, parts: Sequence[int], node: Node, typed: int) -> int
 def append_to(walk: Extractor, name: Node | None, added: int) -> None:
     """`name += added`, for a local variable whose value is known."""
     held = walk.scope.get(walk.text(name), UNKNOWN) if name else UNKNOWN
-    if name and held > 0 and walk.terms[held].op >= TEXT:
+    if name and held > 0 and walk.terms[held].op in VALUE_OPS:
         walk.scope[walk.text(name)] = joined(walk, (held, added), name, held)
 
 
@@ -159,7 +160,7 @@ def bind_parameters(walk: Extractor, index: int, names: Iterable[str]) -> None:
     scope = walk.scope
     for position, name in enumerate(names):
         if (typed := scope.get(name, -1)) >= 0:
-            default = typed if walk.terms[typed].op >= TEXT else UNKNOWN
+            default = typed if walk.terms[typed].op in VALUE_OPS else UNKNOWN
             scope[name] = walk.value(PARAMETER, typed, (index, position, default))
 
 

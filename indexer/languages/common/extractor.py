@@ -38,12 +38,12 @@ from ...facts import (
     NAME,
     NAMESPACE,
     READ,
-    TEXT,
     TOP,
     TUPLE,
     TYPE,
     UNION,
     UNKNOWN,
+    VALUE_OPS,
     Definition,
     Import,
     Kind,
@@ -350,7 +350,7 @@ class Extractor:
     ) -> int:
         """Add a term that keeps a value, and has the type of `typed`. See `constants.py`."""
         terms = self.terms
-        if (term := terms[typed]).op >= TEXT:
+        if (term := terms[typed]).op in VALUE_OPS:
             typed = term.target
         self.names.append("")
         terms.append(Term(op, READ, line, self.owner, typed, arguments, 0, keywords))
@@ -359,7 +359,7 @@ class Extractor:
     def type_of(self, value: int) -> int:
         """The term without the value that it keeps."""
         term = self.terms[value]
-        return term.target if term.op >= TEXT else value
+        return term.target if term.op in VALUE_OPS else value
 
     def builtin(self, name: str, *arguments: int) -> int:
         """An instance of a type in the language's library stubs."""
