@@ -106,16 +106,15 @@ def _lines_with(graph: Graph, names: list[str]) -> tuple[_Lines, bool]:
     others = [re.escape(name) for name in names if name not in words]
     lines, is_complete = search_any(graph, others, whole_words=True)
     # Plain words have a search of their own, as a common one would crowd the others out.
-    quoted, are_rare = search_any(graph, [f"[\"']{word}[\"']" for word in words])
-    lines = list(dict.fromkeys(lines + quoted)) if are_rare else lines
+    quoted, saw_all_words = search_any(graph, [f"[\"']{word}[\"']" for word in words])
     sought = set(names)
     found: _Lines = {}
-    for path, line, text in lines:
+    for path, line, text in dict.fromkeys(lines + quoted):
         if _is_read(text) and can_use_files(graph, path) and not is_migration(path):
             written = {*_IN_CODE.findall(text), *_names_in(graph, path).findall(text)}
             for name in written & sought:
                 found.setdefault(name, []).append((path, line, text))
-    return found, is_complete
+    return found, is_complete and saw_all_words
 
 
 def _is_left_elsewhere(rename: _Rename, left: _Lines) -> bool:
