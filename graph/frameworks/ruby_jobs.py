@@ -49,8 +49,8 @@ JOB = _Jobs("event", "job")
 def _methods(top: Expression) -> Iterator[Provider]:
     is_mailer = "mailers/" in top.file.path
     for node in top.file.nodes():
-        is_open = node.kind == "method" and node.parent and not node.flags & (STATIC | PRIVATE)
-        if is_open and (is_mailer or node.name == "perform"):
+        is_open = node.kind == "method" and not node.flags & (STATIC | PRIVATE)
+        if is_open and node.parent and node.parent.name and (is_mailer or node.name == "perform"):
             yield Provider(JOB, node.qualified, top.at(node), node)
 
 

@@ -43,6 +43,9 @@ RAILS = """
     class MailJob < ApplicationJob
       def perform(id); end
     end
+    #- app/jobs/nameless_job.rb
+    JOBS << Class.new(ApplicationJob) { def perform; end }
+    def runner.perform; end
     #- app/mailers/user_mailer.rb
     class UserMailer < ApplicationMailer
       def welcome(user); end
