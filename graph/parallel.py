@@ -1,8 +1,8 @@
 """Work on a graph in child processes: one task beside others, or one function for many files.
 
 Invariant: the results are those that one process would give, since none depends on what was
-resolved before. Each child process opens the same snapshots. If one fails, its task is done in
-this process, where the error can be seen.
+resolved before. Each child process opens the same snapshots, those of linked repositories too. If
+one fails, its task is done in this process, where the error can be seen.
 """
 
 import gc
@@ -25,6 +25,8 @@ from ..indexer.git.hosting import Hosting, hosting, register_hosting
 from ..indexer.git.repository import Repository, Revision
 from .answers import CallEdge
 from .graph import Graph
+from .links.catalogue import CatalogueEntry
+from .links.lenient import LenientSnapshot
 from .links.visibility import Audience
 from .queries.dependencies import calls_in
 from .resolve.files import File
@@ -39,7 +41,8 @@ _RUN_LENGTH = 32  # Neighbouring files need the same definitions, so they go to 
 
 class _Request(NamedTuple):
     folder: Path
-    revisions: list[Revision]
+    # Each with the linked repositories as its graph sees them. They may have been indexed since.
+    revisions: list[tuple[Revision, dict[str, CatalogueEntry]]]
     config: Config
     audience: Audience
     hosting: Hosting  # A new interpreter has no forge registered, and may open linked repositories.
@@ -56,7 +59,7 @@ class Task(Generic[Result]):
         self._function, self._graphs = function, graphs
         request = _Request(
             folder=graphs[0].repository.folder,
-            revisions=[graph.revision for graph in graphs],
+            revisions=[(graph.revision, graph.linked_repos.entries) for graph in graphs],
             config=structs.replace(graphs[0].config, sections=tuple),  # It is checked already.
             audience=graphs[0].linked_repos.audience,
             hosting=hosting(),
@@ -112,8 +115,10 @@ def map_files(
 
 
 def processes_for(graph: Graph, files: int) -> int:
-    """A child would parse what is not indexed again, and see what a subclass of Graph hides."""
-    if not graph.snapshot.is_complete or type(graph) is not Graph:
+    if not graph.snapshot.is_complete:  # Each child would parse the same files again.
+        return 1
+    # A child opens a plain graph. It would hide no file, and not be linked from another.
+    if type(graph) is not Graph or isinstance(graph.snapshot, LenientSnapshot):
         return 1
     return min(cores(), _MOST_PROCESSES, 1 + files // FILES_PER_PROCESS)
 
@@ -150,12 +155,11 @@ def serve() -> None:
     request: _Request = pickle.loads(message)
     register_hosting(request.hosting)
     with Repository.at(request.folder) as repository, ExitStack() as stack:
-        graphs = [
-            Graph(repository, revision, request.config, ignore, request.audience)
-            for revision in request.revisions
-        ]
-        for graph in graphs:
-            stack.callback(graph.close)
+        graphs: list[Graph] = []
+        for revision, linked in request.revisions:
+            graph = Graph(repository, revision, request.config, ignore, request.audience)
+            graph.linked_repos.entries = linked
+            graphs.append(stack.enter_context(closing(graph)))
         result = request.function(*graphs)
     # The parent must meet a linked repository's failure itself, to report it.
     if not any(graph.linked_repos.failures for graph in graphs):

@@ -79,7 +79,7 @@ class LinkedRepositories(Generic[G]):
     @property
     def has_others(self) -> bool:
         """Whether any other repository may be seen from here."""
-        return len(self._entries) > 1
+        return len(self.entries) > 1
 
     @cached_property
     def _own(self) -> CatalogueEntry:
@@ -87,7 +87,7 @@ class LinkedRepositories(Generic[G]):
         return catalogue.describe(root.repository, root.revision, root.snapshot)
 
     @cached_property
-    def _entries(self) -> dict[str, CatalogueEntry]:
+    def entries(self) -> dict[str, CatalogueEntry]:
         """By name. Of two copies of one repository, the one indexed last counts."""
         if not catalogue.has_others(self._root.repository):
             return {}
@@ -99,7 +99,7 @@ class LinkedRepositories(Generic[G]):
     def _publishers(self) -> dict[str, list[tuple[CatalogueEntry, Package]]]:
         """By the package's key. Of several, the `links` setting keeps the one that it names."""
         found: dict[str, list[tuple[CatalogueEntry, Package]]] = {}
-        for entry in self._entries.values():
+        for entry in self.entries.values():
             for package in entry.packages.published:
                 found.setdefault(package.key, []).append((entry, package))
         for written, repo in self._settings.links.items():
@@ -126,7 +126,7 @@ class LinkedRepositories(Generic[G]):
             return graph
         if reason := self.failures.get(repo):
             raise UserError(reason)
-        known = sorted(entry.repo for entry in self._entries.values() if entry is not self._own)
+        known = sorted(entry.repo for entry in self.entries.values() if entry is not self._own)
         others = f" These can be: {', '.join(known[:20])}." if known else ""
         raise UserError(f"{repo} is not linked to {self._root.repository.name}.{others}")
 
@@ -135,9 +135,9 @@ class LinkedRepositories(Generic[G]):
 
     def _graph(self, repo: str) -> G | None:
         name = repo.lower()
-        if name not in self._graphs and name in self._entries and repo not in self._unopened:
+        if name not in self._graphs and name in self.entries and repo not in self._unopened:
             try:
-                self._graphs[name] = self._open_entry(self._entries[name])
+                self._graphs[name] = self._open_entry(self.entries[name])
             except MissingObject:
                 reason = "its files are gone from the cache. Run `revgraph index` on it."
                 self._unopened[repo] = f"{repo} is left out of this answer: {reason}"
@@ -148,7 +148,7 @@ class LinkedRepositories(Generic[G]):
     def providers(self, repo: str, ecosystem: str) -> list[tuple[Package, Codebase]]:
         """The linked packages that a repository uses, each with the codebase that publishes it."""
         if (found := self._providers.get((repo, ecosystem))) is None:
-            user = self._entries.get(repo.lower())
+            user = self.entries.get(repo.lower())
             offers = {p: entry for _, entry, p in self._links_from(user)} if user else {}
             found = self._providers[repo, ecosystem] = [
                 (package, graph.codebase)
@@ -165,7 +165,7 @@ class LinkedRepositories(Generic[G]):
     def workspace(self, repo: str) -> list[Codebase]:
         """The other repositories of its workspace. Keys join them, with or without a package."""
         members = self._settings.members
-        entries = self._entries.values() if members else ()
+        entries = self.entries.values() if members else ()
         names = [entry.repo for entry in entries if in_workspace(entry.url, entry.clone, members)]
         others = sorted(set(names) - {repo}) if repo in names else []
         return [graph.codebase for other in others if (graph := self._graph(other))]
@@ -173,7 +173,7 @@ class LinkedRepositories(Generic[G]):
     @cached_property
     def _links(self) -> list[Link]:
         found = []
-        for user in self._entries.values():
+        for user in self.entries.values():
             for wanted, provider, package in self._links_from(user):
                 current = package.version or provider.release
                 link = Link(wanted.key, user.repo, provider.repo, wanted.version, wanted.manifest)
@@ -189,7 +189,7 @@ class LinkedRepositories(Generic[G]):
         # An example or a tool deep in the tree does not speak for the repository.
         top = min((link.manifest.count("/") for link in links), default=0)
         note = max((link.problem for link in links if link.manifest.count("/") == top), default="")
-        return Linked(repo, self._entries[repo.lower()].commit, note)
+        return Linked(repo, self.entries[repo.lower()].commit, note)
 
     def report(self) -> Links:
         own = self._own
@@ -198,7 +198,7 @@ class LinkedRepositories(Generic[G]):
         uses = [link for link in links if link.user == own.repo]
         used_by = [link for link in links if link.provider == own.repo]
         unlinked: dict[str, None] = {}
-        for user in self._entries.values() or [own]:
+        for user in self.entries.values() or [own]:
             for wanted in {package.key: package for package in user.packages.used}.values():
                 publishers = sorted(entry.repo for entry, _ in self._publishers.get(wanted.key, ()))
                 if len(publishers) > 1 and own.repo in (user.repo, *publishers):

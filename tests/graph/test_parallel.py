@@ -5,10 +5,13 @@ import pytest
 from revgraph.graph import parallel
 from revgraph.graph.graph import Graph
 from revgraph.graph.impact import analyse
+from revgraph.graph.opening import open_graph
 from revgraph.graph.parallel import call_edges
 from revgraph.graph.queries import one_pass
+from revgraph.indexer.base.config import Config
 from support.changes import changes
 from support.fixtures import project
+from support.repos import make_repo
 
 FILES = {f"m{n}.py": f"from m{n + 1} import f{n + 1}\ndef f{n}(): f{n + 1}()\n" for n in range(70)}
 
@@ -86,3 +89,24 @@ def test_callers_of_a_very_common_name_are_the_same_though_its_files_are_release
     assert (log.total, run.total, run.possible_total) == (82, 40, 40)
     assert {mention.path for mention in log.mentions} == {"vendored.py"}
     assert [unread.path for unread in base.unread] == ["z/tsconfig.json"]
+
+
+def test_a_child_sees_a_linked_repository_at_the_commit_that_its_parent_does(
+    tmp_path, revgraph, monkeypatch
+):
+    base = "class Base:\n    def run(self): ...\n"
+    manifest = '[project]\nname = "lib"\n'
+    library = make_repo(tmp_path / "lib", {"pyproject.toml": manifest, "lib.py": base})
+    users = {f"m{n}.py": "from lib import Base\ndef f(a: Base): a.run()\n" for n in range(40)}
+    sub = "from lib import Base\nclass Sub(Base):\n    def run(self): ...\n"
+    app = make_repo(tmp_path / "app", {"requirements.txt": "lib\n", "sub.py": sub, **users})
+    revgraph("index", library.path, app.path)
+    with open_graph(str(app.path), "HEAD", Config.load()) as graph:
+        before = graph.callers("Sub.run")
+        library.commit({"lib.py": "def first(): ...\n" + base})
+        revgraph("index", library.path)
+        monkeypatch.setattr(one_pass, "MANY_FILES", 20)
+        monkeypatch.setattr(parallel, "FILES_PER_PROCESS", 10)
+        monkeypatch.setattr(parallel, "cores", lambda: 2)
+        assert graph.callers("Sub.run") == before
+    assert before.total == 40
