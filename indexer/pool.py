@@ -1,7 +1,7 @@
 """Extract many blobs in worker processes, on every core.
 
-Invariant: no grammar runs in this process. A worker that spins or crashes costs the one file that
-made it. A fault that would cost every file is raised as an error.
+Invariant: no grammar runs in this process. If a file makes a worker spin or crash, only that file
+is lost. A fault that would cost every file is raised as an error.
 """
 
 import atexit
@@ -112,7 +112,7 @@ class _Worker:
         return answer
 
     def fault_of_file(self) -> str:
-        """How the file that it held made it die, or "" if it was ended from outside."""
+        """How a file that it held made it die, or "" if it was ended from outside."""
         code = self.process.wait(10)
         if code is None:
             return ""

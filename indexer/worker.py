@@ -18,6 +18,9 @@ from .facts import Packed, left_out
 
 SECONDS_PER_FILE = 10.0
 SECONDS_PER_MEGABYTE = 10.0
+# In a list, a file gets only this share of its time. The pool cannot tell which file ended a
+# worker, so it sends each again alone, and one that spins would cost its whole time twice.
+_SHARE_IN_A_LIST = 0.2
 EXTRACTOR_FAILED = "the extractor failed"
 
 Extractor = Callable[[str, bytes], Packed]
@@ -44,9 +47,10 @@ def serve(extract: Extractor) -> None:
 
 def _answer(extract: Extractor, requests: list[ParseRequest]) -> Answer:
     found: list[Packed] = []
+    share = _SHARE_IN_A_LIST if len(requests) > 1 else 1
     try:
         for request in requests:
-            found.append(compressed(_extract(extract, request.language, request.data)))
+            found.append(compressed(_extract(extract, request.language, request.data, share)))
             gc.collect(0)  # Between files, little but garbage is left to visit.
     except UserError as error:
         return str(error)
@@ -58,8 +62,8 @@ def compressed(packed: Packed) -> Packed:
     return structs.replace(packed, facts=compress(packed.facts))
 
 
-def _extract(extract: Extractor, language: str, data: bytes) -> Packed:
-    _limit_cpu(SECONDS_PER_FILE + SECONDS_PER_MEGABYTE * len(data) / 2**20)
+def _extract(extract: Extractor, language: str, data: bytes, share: float = 1) -> Packed:
+    _limit_cpu(share * (SECONDS_PER_FILE + SECONDS_PER_MEGABYTE * len(data) / 2**20))
     try:
         return extract(language, data)
     except (UserError, MemoryError, ImportError, OSError):

@@ -41,6 +41,12 @@ def test_a_file_that_spins_crashes_or_raises_is_the_only_one_lost(faulty):
     assert [r.packed.defined for r in results] == [[f"f{i}"] * (i not in bad) for i in range(40)]
 
 
+def test_a_slow_file_gets_its_whole_time_only_once(faulty, home):
+    results = run(b"def f(): ...  # slow", *[b"x = 1"] * 39)
+    assert results[0].packed.defined == ["f"]
+    assert (home / "allowed").read_text().split() == ["2", "10"]
+
+
 def test_a_single_file_may_crash_too(faulty):
     assert run(b"# crash")[0].packed.problem == "the parser crashed"
     assert run(b"def after(): ...")[0].packed.defined == ["after"]

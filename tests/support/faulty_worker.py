@@ -23,6 +23,12 @@ def faulty_extract(language, data):
     if b"# spin" in data:
         signal.setitimer(signal.ITIMER_PROF, signal.getitimer(signal.ITIMER_PROF)[0] / 100)
         sum(range(10**15))  # native code that never looks at signals
+    if b"# slow" in data:  # It needs half of a file's time.
+        allowed = signal.getitimer(signal.ITIMER_PROF)[0]
+        with Path.home().joinpath("allowed").open("a") as log:
+            print(round(allowed), file=log)
+        if allowed < worker.SECONDS_PER_FILE / 2:
+            os.kill(os.getpid(), signal.SIGPROF)
     if b"# crash" in data:
         import resource
 
