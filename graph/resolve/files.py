@@ -91,15 +91,14 @@ class Node:
 
 
 class _OnDemand(cached_property[T]):
-    """Without the lock that Python 3.11 takes, which costs more than most of these parts do."""
+    """A `cached_property` without the one lock that Python 3.11 takes for all instances.
+
+    With it, a file that is being parsed would hold up the threads of every other graph.
+    """
 
     def __get__(self, file: Any, owner: object = None) -> T:  # pyright: ignore[reportIncompatibleMethodOverride]
         value = file.__dict__[self.attrname] = self.func(file)
         return value
-
-
-_TERM_PARTS = ("_term_indexes", "term", "names", "_terms", "_all_terms")
-_LASTING_PARTS = ("path", "rules", "in_library", "memo", "_given_facts", "_nodes")
 
 
 class File:
@@ -107,6 +106,9 @@ class File:
 
     The facts are read from the store when they are first needed, and again after `release`.
     """
+
+    # What lasts has a slot. The dict holds only what can be worked out again.
+    __slots__ = ("__dict__", "_given_facts", "_nodes", "in_library", "memo", "path", "rules")
 
     _all_terms: list[Term] | None = None
 
@@ -116,6 +118,7 @@ class File:
         """`facts` are given only for a text that is no source of the snapshot."""
         self.path, self.rules, self.in_library = path, rules, in_library
         self.memo, self._given_facts = rules.memo, facts
+        self._nodes: dict[int, Node] = {}
 
     def __repr__(self) -> str:
         return self.path
@@ -168,10 +171,6 @@ class File:
     @_OnDemand
     def _indexes(self) -> Callable[[str], Sequence[int]]:
         return NameIndex(self.facts.definition_table).__getitem__
-
-    @_OnDemand
-    def _nodes(self) -> dict[int, Node]:
-        return {}
 
     def node(self, index: int) -> Node:
         if (node := self._nodes.get(index)) is None:
@@ -268,7 +267,7 @@ class File:
     def release_terms(self) -> None:
         """For a pass over every file, which would otherwise hold them all decoded."""
         held = vars(self)
-        for part in _TERM_PARTS:
+        for part in ("_terms", "_all_terms", "_term_indexes", "term", "names"):
             held.pop(part, None)
         self.set_aside()
 
@@ -277,8 +276,7 @@ class File:
 
         It changes no answer. Do not call it from inside a remembered function.
         """
-        held = vars(self)  # A dict does not shrink, so it is replaced.
-        self.__dict__ = {part: held[part] for part in _LASTING_PARTS if part in held}
+        vars(self).clear()
         self.memo.forget(self)
 
 
