@@ -279,3 +279,47 @@ def test_module_folders_whole_names_and_stand_ins():
         c() //-> external
         d() //-> external
     """)
+
+
+def test_export_star_passes_on_the_names_of_every_kind_of_module():
+    check("""
+        //- index.ts
+        export * from './a'
+        export * from './common'
+        export * from './typed'
+        export * from './assigned'
+        export * from './merged'
+        export * from './other'
+        //- a.ts
+        export * from './b'
+        export function inA() {}
+        //- b.ts
+        export * from './a'
+        export * as space from './c'
+        export { inC as renamed } from './c'
+        export function inB() {}
+        //- c.ts
+        export function inC() {}
+        //- common.js
+        function listed() {}
+        module.exports = { listed }
+        //- assigned.js
+        exports.assigned = function () {}
+        //- typed.d.ts
+        export declare function declared(): void
+        //- merged.d.ts
+        declare namespace Lib { function inside(): void }
+        export = Lib
+        //- other.ts
+        export function unrelated() {}
+        //- use.ts
+        import { inA, inB, space, renamed, listed, assigned, declared, inside } from './index'
+        inA()  //-> a.ts:inA
+        inB()  //-> b.ts:inB
+        space.inC()  //-> c.ts:inC
+        renamed()  //-> c.ts:inC
+        listed()  //-> common.js:listed
+        assigned()  //-> assigned.js:assigned
+        declared()  //-> typed.d.ts:declared
+        inside()  //-> merged.d.ts:Lib.inside
+    """)
