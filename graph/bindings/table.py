@@ -15,6 +15,7 @@ from ...indexer.facts import (
     IMPORT,
     JOINED,
     LIST,
+    MAPPING,
     QUOTED,
     READ,
     TEXT,
@@ -208,10 +209,10 @@ class Bindings:
         return kind.may_withdraw(path) and any(re.search(rule.pattern, path) for rule in rules)
 
     def may_be_part_of_key(self, node: Node) -> bool:
-        """Whether a definition's value is a string, a list or a router."""
+        """Whether a definition's value is a string, a list, a mapping or a router."""
         values = self.top(node.file).part(node.definition.value).values
         return node.definition.value > 0 and any(
-            value.term.op in (TEXT, JOINED, LIST)
+            value.term.op in (TEXT, JOINED, LIST, MAPPING)
             or any(own_rule(kind, value) for kind in self.provided_kinds)
             for value in values
         )
@@ -227,7 +228,7 @@ class Bindings:
             and word in re.findall(r"\w+", term.keywords[0])
             and kind.accepts(term.keywords[0])
             and not any(site.index <= at <= site.last_index or site.line == line for site in given)
-            and not _variables_around(file, [at])
+            and not variables_around(file, [at])
             for at, term in enumerate(file.terms())
         )
 
@@ -302,7 +303,7 @@ class Bindings:
             for name, rules in searches:
                 for file in self.codebase.mentioning(name, rules.owns):
                     found[file] = None
-                    carriers += _variables_around(file, file.sites(name))
+                    carriers += variables_around(file, file.sites(name))
         return list(found)
 
     def naming(self, node: Node, near: Searchable) -> list[Consumer]:
@@ -406,7 +407,7 @@ def _standing(fit: Fit, provider: Provider, user: File) -> tuple[bool, int]:
 def _holding_text(file: File, word: str, kind: KeyKind) -> list[Node]:
     """The variables and functions of a file whose value may be a key with this word."""
     texts = _possible_keys(file, kind) or ()
-    return _variables_around(file, [at for at, text in texts if word in text])
+    return variables_around(file, [at for at, text in texts if word in text])
 
 
 @remembered
@@ -415,7 +416,7 @@ def _possible_keys(file: File, kind: KeyKind) -> list[tuple[int, str]]:
     return [(at, text) for at, text in texts if kind.accepts(text)]
 
 
-def _variables_around(file: File, terms: list[int]) -> list[Node]:
+def variables_around(file: File, terms: list[int]) -> list[Node]:
     """The named definitions whose value these terms may be a part of."""
     found: dict[Node, None] = {}
     for owner in filter(None, {file.node_or_none(file.term(at).owner): 0 for at in terms}):

@@ -35,15 +35,15 @@ def through_wrappers(
     for at in span if span is not None else range(len(terms)):
         term = terms[at]
         is_call = term.role in flow.CALLS and term.line and file.names[at]
-        if is_call and any(_spells_key(kind, file, each) for each in term.arguments):
+        if is_call and any(spells_key(kind, file, each) for each in term.arguments):
             call = top.part(at)
             yield from [structs.replace(each, at=call) for each in _inside(kind, call)]
 
 
-def _spells_key(kind: KeyKind, file: File, index: int) -> bool:
+def spells_key(kind: KeyKind, file: File, index: int) -> bool:
     term = file.term(index)
     if term.op in (JOINED, MAPPING):
-        return any(_spells_key(kind, file, part) for part in term.arguments)
+        return any(spells_key(kind, file, part) for part in term.arguments)
     return term.op == TEXT and kind.accepts(term.keywords[0])
 
 

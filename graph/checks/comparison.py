@@ -4,7 +4,7 @@ Invariant: files are matched by path, following renames. Only the changed ones a
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache, cached_property
 
 from ...indexer.facts import TOP
@@ -47,6 +47,20 @@ class FilePair:
     @cached_property
     def added_sites(self) -> list[int]:
         return self.new.sites_where(lambda term: term.line in self.added) if self.new else []
+
+    @cached_property
+    def changes_kept_lines(self) -> bool:
+        """Whether lines that it leaves alone may now mean something else.
+
+        A new `/*` makes comments of them, and a wildcard import can have given them any name.
+        """
+        old, new = self.old, self.new
+        if not old or not new:
+            return False
+        wildcards = [each.term for each in old.facts.imports if each.alias == "*"]
+        if any(old.term(at).line in self.removed for at in wildcards):
+            return True
+        return _facts_outside(old, self.removed) != _facts_outside(new, self.added)
 
     @cached_property
     def only_adds_definitions(self) -> bool:
@@ -255,6 +269,12 @@ class Comparison:
             if file and edit.old_line.get(file.term(index).line) == site.line:
                 return site._replace(file=file, term=index)
         return None
+
+
+def _facts_outside(file: File, lines: Container[int]) -> int:
+    """How many uses and definitions stand on the other lines."""
+    sites = file.sites_where(lambda term: term.line not in lines)
+    return len(sites) + sum(each.line not in lines for each in file.definitions)
 
 
 def _owner_key(file: File, owner: int) -> Key:

@@ -12,19 +12,15 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, TOP
-from ...indexer.git.diff import FileDiff
 from ..bindings.matching import rules_that_apply
 from ..bindings.model import KeyKind
 from ..bindings.rules import ConsumingRule, Prefix, ProvidingRule
 from ..bindings.wrappers import through_wrappers
 from ..queries.bound import bindings_of
-from ..queries.nearby import Nearby
-from ..resolve import members
-from ..resolve.files import Codebase, File, Node
+from ..resolve.files import Codebase, File
 from ..resolve.memo import remembered
 from .comparison import Comparison, FilePair
-
-_FILES_FOR_A_NAME = 40
+from .key_flow import FilePairs, changed_names, passed_keys
 
 
 class EditedKeys(NamedTuple):
@@ -34,73 +30,50 @@ class EditedKeys(NamedTuple):
     consuming: dict[KeyKind, list[FilePair]]
 
 
+class _EditedKinds(NamedTuple):
+    provided: set[KeyKind]
+    consumed: set[KeyKind]
+
+
 def edited_keys(change: Comparison) -> EditedKeys:
     kinds = bindings_of(change.base.codebase).provided_kinds
     found = EditedKeys({kind: [] for kind in kinds}, {kind: [] for kind in kinds})
-    for edit, names in _changed_names(change).items() if kinds else ():
+    files = FilePairs(change)
+    for edit, names in changed_names(change, files).items() if kinds else ():
         provided, consumed = _edited_kinds(edit, names, set(kinds))
         for kind in kinds:
             if kind in provided or kind.may_withdraw(edit.diff.path):
                 found.providing[kind].append(edit)
             if kind in consumed:
                 found.consuming[kind].append(edit)
+        for kind, file in passed_keys(edit, names):
+            if files[file] not in found.providing[kind]:
+                found.providing[kind].append(files[file])
+        for file in filter(None, (edit.old, edit.new)):
+            file.release_terms()
     return found
 
 
-def _changed_names(change: Comparison) -> dict[FilePair, set[str]]:
-    """The edited files and some that use a changed constant, with what has a new meaning there."""
-    base, edits = bindings_of(change.base.codebase), dict(change.edits)
-    names = {edit: set[str]() for edit in edits.values()}
-    for pair in change.pairs:
-        node, edit = pair.node, change.edit_of(pair.node.file)
-        if not edit or (pair.change == "body" and _only_gains_lines(edit, pair.old)):
-            continue
-        names[edit].add(node.name)
-        for file in _users(pair.old) if pair.old and base.may_be_part_of_key(pair.old) else ():
-            user = change.edit_of(file) or edits.setdefault(file.path, _unedited(change, file))
-            names.setdefault(user, set()).add(node.name)
-    return names
-
-
-def _only_gains_lines(edit: FilePair, old: Node | None) -> bool:
-    if old is None or old.kind not in CALLABLE_KINDS:
-        return False
-    return edit.removed.isdisjoint(range(old.definition.start, old.definition.end + 1))
-
-
-def _users(node: Node) -> list[File]:
-    holder, rules = members.holder(node), node.file.rules
-    near = Nearby(rules.codebase, node.file.path, _FILES_FOR_A_NAME, holder.name if holder else "")
-    return near.mentioning(node.name, rules.owns)
-
-
-def _unedited(change: Comparison, old: File) -> FilePair:
-    diff = FileDiff(old.path, old.path, "modified", binary=False, hunks=[])
-    return FilePair(diff, old, change.head.codebase.file(old.path))
-
-
-def _edited_kinds(
-    edit: FilePair, names: set[str], kinds: set[KeyKind]
-) -> tuple[set[KeyKind], set[KeyKind]]:
+def _edited_kinds(edit: FilePair, names: set[str], kinds: set[KeyKind]) -> _EditedKinds:
     """Those whose providers may have changed, and those whose consumers may have."""
     old, new = edit.old, edit.new
     if not old or not new or old.path != new.path or old.facts.problem or new.facts.problem:
-        return kinds, kinds
+        return _EditedKinds(kinds, kinds)
     # The keys that a test provides are not missed. Only a change to their parameters counts.
     wanted = {kind for kind in kinds if kind.has_arguments or not new.is_test}
     if edit.only_adds_definitions and not any(map(old.terms_named, names)):
-        return _provided(new, edit.added_sites, wanted), set()
+        return _EditedKinds(_provided(new, edit.added_sites, wanted), set())
     before = _reached_lines(old, _with_lines_above(old, edit.removed), names)
     added = _with_lines_above(new, {line for line, text in edit.added.items() if text.strip()})
     after = _reached_lines(new, added, names)
+    if edit.changes_kept_lines:
+        return _EditedKinds(wanted, kinds)
     provided = _provided(old, _surroundings(old, before), wanted)
     provided |= _provided(new, _surroundings(new, after), wanted - provided)
     consumed = _consumed(old, before, kinds)
     # A consumer on a new line matters only if it took the place of one.
-    consumed |= _consumed(new, after - added, kinds - consumed)
-    old.release_terms()
-    new.release_terms()
-    return provided, consumed
+    consumed |= _consumed(new, after.difference(edit.added), kinds - consumed)
+    return _EditedKinds(provided, consumed)
 
 
 def _with_lines_above(file: File, lines: set[int]) -> set[int]:

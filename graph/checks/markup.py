@@ -29,8 +29,8 @@ def lost_markup_names(change: Comparison) -> Iterator[BrokenUse]:
         if not (old := edit.old) or edit.only_adds_definitions:
             continue
         for rule in bindings_of(old.rules.codebase).rules(old.rules.family).of(Supplies):
-            if not edit.removed and edit.diff.status == "modified" and not rule.is_required:
-                continue  # New lines alone take no name away.
+            if not rule.is_required and _takes_nothing_away(edit):
+                continue
             before, after = _supplied(rule, old), _supplied(rule, edit.new)
             for place, names in before.items():
                 kept = after.get(place, {})
@@ -42,6 +42,10 @@ def lost_markup_names(change: Comparison) -> Iterator[BrokenUse]:
             yield from _not_passed(change, rule, before, after)
         for file in filter(None, (old, edit.new)):
             file.release_terms()
+
+
+def _takes_nothing_away(edit: FilePair) -> bool:
+    return edit.diff.status == "modified" and not edit.removed and not edit.changes_kept_lines
 
 
 def _not_passed(
