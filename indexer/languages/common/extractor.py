@@ -158,15 +158,13 @@ class Extractor:
         self.partly_parsed = root.has_error
         self.visit(root)
         self.keys.update(["=" + part for word in self.keywords for part in word.split("__")])
-        self.keys.update(["@" + word for word in re.findall(r"\w+", self._imported_modules())])
+        self.keys.update(["@" + word for word in re.findall(r"\w+", self._imported_namespaces())])
 
-    def _imported_modules(self) -> str:
+    def _imported_namespaces(self) -> str:
         roots = [imported.term for imported in self.imports]
         for at in roots:  # It grows from each imported member to what holds it.
             roots += [self.terms[at].target] if self.terms[at].op == MEMBER else []
-        return " ".join(
-            {self.names[at] for at in roots if self.terms[at].op in (MODULE, NAMESPACE)}
-        )
+        return " ".join({self.names[at] for at in roots if self.terms[at].op == NAMESPACE})
 
     def parse(self) -> Node:
         """Override to mask what the grammar cannot read, keeping offsets and lines as they are."""

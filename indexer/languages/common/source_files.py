@@ -1,5 +1,6 @@
 """Run a language's extractor on a source file, and pack what it finds."""
 
+import re
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Sequence
@@ -8,7 +9,16 @@ from functools import cache
 from msgspec import msgpack
 
 from ...base.errors import UserError
-from ...facts import MODULE, PARTLY_PARSED, QUOTED, Packed, is_symbol, left_out, pack_table
+from ...facts import (
+    IMPORTED,
+    MODULE,
+    PARTLY_PARSED,
+    QUOTED,
+    Packed,
+    is_symbol,
+    left_out,
+    pack_table,
+)
 from .. import is_basic, is_partly_known, load_part
 from .extractor import Extractor
 from .literals import literal_words, words_in
@@ -58,6 +68,8 @@ def extract_source(
     if cut_out:
         quoted |= words_in(cut_out)
     mentioned.update(["/" + key for key in extractor.keys], [QUOTED + word for word in quoted])
+    # A module that gets no name, as in `require("express")()`, is not among the imports.
+    mentioned.update([IMPORTED + word for word in re.findall(r"\w+", " ".join(modules))])
     return _pack(extractor, mentioned)
 
 
