@@ -53,7 +53,10 @@ def compose(
     inline = [each for each in new if on_lines and _has_line(each.finding)][:MAX_COMMENTS]
 
     posted = _next_round(request, review, record, head, repeated)
+    # One that is on the pull request already is counted by its state there.
+    published = match_published(request.review.findings, request.review, record)
     unselected = {each.id for each in review.findings} - {each.id for each in findings}
+    unselected -= {name for name, each in published.items() if each.is_open}
     groups = _grouped(new, inline, record, repeated, posted.fixed, len(unselected))
     links = Permalinks(forge, review.change.repo, posted.commit, posted.base)
     posted = _filled(posted, new, review, groups, links)

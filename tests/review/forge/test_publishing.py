@@ -91,6 +91,16 @@ def test_what_triage_dismissed_stays_out_of_later_reviews(shop, revgraph, at_onc
     assert (shop.page().threads, "1 left out in triage" in shop.page().summary) == ([], True)
 
 
+def test_a_posted_finding_that_triage_dismisses_is_not_said_to_be_left_out(shop):
+    run, _ = shop.run(FOUND, "--publish")
+    with History() as history:
+        history.decide(1, Decision(finding=run.json["findings"][0]["id"], action="dismiss"))
+    shop.pull.push({"shop/tax.py": f"{BROKEN_TAX}# more\n"})
+    shop.run(FOUND, "--publish")
+    assert "Still open" in shop.page().summary
+    assert "left out in triage" not in shop.page().summary
+
+
 def test_an_open_finding_counts_though_no_model_reports_it_again(shop, monkeypatch, tmp_path):
     shop.run(FOUND, "--publish")
     monkeypatch.setenv("REVGRAPH_DATA_HOME", str(tmp_path / "another machine"))
