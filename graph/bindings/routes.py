@@ -44,6 +44,10 @@ def path_parameter(name: str, takes_rest: bool = False, is_optional: bool = Fals
     return "{" + ("*" if takes_rest else "") + name + ("?" if is_optional else "") + "}"
 
 
+def parameter_names(key: str) -> list[str]:
+    return _NAMED.findall(key)
+
+
 # How closely a segment of a URL fits one of a route.
 _FILLED_PARAMETER, _BOTH_PARAMETERS, _PART_OF_WORD, _SAME_WORD = 1, 2, 4, 8
 _LONGEST_PREFIX = 2  # in segments, as `/api/shop` is
@@ -286,7 +290,7 @@ class _RouteNames(KeyKind):
         paths = (_paths_by_place(at.file, at.bindings) or {}).get(at, set())
         if len(paths) != 1 or HOLE in (path := min(paths)):
             return None
-        return tuple(map(Parameter, _NAMED.findall(path)))
+        return tuple(map(Parameter, parameter_names(path)))
 
 
 @remembered

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..bindings.events import NO_ERROR
 from ..bindings.expressions import HOLE
 from ..bindings.model import Consumer, KeyKind, Mount, Provider
+from ..bindings.routes import ROUTE
 from ..bindings.scopes import Scopes, prefixes_in
 from ..bindings.table import Bindings, Match
 from ..languages.common.exemptions import Exemption, Risk
@@ -16,6 +17,7 @@ from .edited_keys import edited_keys
 from .exemptions import INFERRED_USE, NEW_DEPENDENCY, PARTLY_PARSED_FILE
 from .key_arguments import changed_parameters
 from .lost_targets import FIX, WHY, lost_targets
+from .path_parameters import renamed_parameters
 from .prefixed_keys import UNSEEN_PREFIX, behind_a_prefix
 from .unsent_events import renamed_by_sender, senders_of
 from .unserved_keys import unserved_keys
@@ -44,6 +46,7 @@ def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
         providing, consuming = edited.providing[kind], edited.consuming[kind]
         if _may_lose(providing, kind, base, head):
             yield from _without_provider(change, kind, base, head)
+            yield from renamed_parameters(base, head) if kind is ROUTE else ()
         yield from unserved_keys(consuming, kind, base, head)
         yield from changed_parameters(change, providing, kind, base, head)
         yield from renamed_by_sender(consuming, kind, base, head)

@@ -189,7 +189,8 @@ def _other_access(
     is_property_now = old.kind == new.kind and bool((old.flags ^ new.flags) & PROPERTY)
     if not is_property_now and not old.flags & ~new.flags & STATIC:
         return
-    for site in found:
+    possible = [site for site, _ in possible_uses(change, old)] if is_property_now else []
+    for site in [*found, *possible]:
         if site.file.term(site.term).op != MEMBER or change.is_added(site.file, site.line):
             continue
         if is_property_now or type(receiver_of(site.file, site.term)) is ClassOf:

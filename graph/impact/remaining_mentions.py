@@ -198,6 +198,8 @@ class _Subject:
             return mention.reason == mentions.IN_TEMPLATE and mentions.is_distinctive(self._name)
         if not self._is_in_reach(mention):
             return False
+        if self._is_in_quoted_template(mention):
+            return True
         is_distinctive = mentions.is_distinctive(self._name)
         if self._went_with_type and (self.namesakes or not is_distinctive):
             return False  # The mentions of its type stand for it.
@@ -216,6 +218,14 @@ class _Subject:
         else:
             is_private = around[-1].flags & PRIVATE and self._rules.modules.hides_private
         return not is_private or module_parts(mention.path) == module_parts(old.file.path)
+
+    def _is_in_quoted_template(self, mention: Mention) -> bool:
+        """A member in a template that the code holds as a string, such as `{{ .Title }}`."""
+        if mention.reason != mentions.IN_STRING or not self._old.is_member or self._went_with_type:
+            return False
+        used = rf"\{{\{{[^{{}}]*\.{re.escape(self._name)}\b"
+        is_likely = not self.namesakes or mention.path == self._old.file.path
+        return is_likely and bool(re.search(used, mention.text))
 
     def _fits_despite_namesakes(self, mention: Mention, is_distinctive: bool) -> bool:
         are_few = len(self.namesakes) <= _FEW_NAMESAKES

@@ -74,6 +74,6 @@ def test_a_route_that_is_gone_breaks_the_requests_for_it():
             'get("/new") => get("/blank")',
             "[computed-key] web/api.ts:6; [other-provider] web/api.ts:3",
         ),
-        ('get("/{order_id}") => get("/{number}")', ""),
+        ('get("/{order_id}") => get("/{number}")', "[old-parameter] app/orders.py:5"),
         ("def show( => def read(", ""),
     )

@@ -118,6 +118,21 @@ def test_what_is_stored_in_an_environment_is_provided():
     )
 
 
+def test_a_property_that_becomes_a_method_is_unconfirmed_where_its_object_is_not_known():
+    check_changes(
+        """
+        #- models.py
+        import flask
+        class Project:
+            @property
+            def uses_weights(self): ...
+        #- templates/menu.html
+        {% if g.project.uses_weights %}x{% endif %}
+        """,
+        ("@property\n    def => def", "[access-changed] templates/menu.html:1"),
+    )
+
+
 def test_a_relative_endpoint_in_a_template_is_a_likely_use():
     check_keys("""
         #- bills.py

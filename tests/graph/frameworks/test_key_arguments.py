@@ -135,3 +135,37 @@ def test_a_component_requires_a_prop_or_loses_a_choice():
         ('"sm" | "lg" => "sm" | OtherSizes', ""),
         ('green: "" => blue: ""', "type page.tsx:5; [same-option-name] page.tsx:6"),
     )
+
+
+def test_a_handler_still_asks_for_a_parameter_that_its_route_renamed():
+    check_changes(
+        """
+        #- app.py
+        from flask import Flask
+        app = Flask(__name__)
+        @app.get("/bills/<int:bill_id>")
+        def bill(bill_id): ...
+        #- package.json
+        {"dependencies": {"express": "^5.0.0"}}
+        #- server.js
+        const app = require("express")();
+        app.get("/orders/:id", (req, res) => {
+          res.send(req.params.id);
+        });
+        #- go.mod
+        module shop
+        #- main.go
+        package main
+        import "net/http"
+        func main() { http.HandleFunc("GET /tags/{tag}", show) }
+        func show(w http.ResponseWriter, r *http.Request) {
+            tag := r.PathValue("tag")
+            println(tag)
+        }
+        """,
+        ("int:bill_id => int:number", "[old-parameter] app.py:4"),
+        ("int:bill_id => int:number", "(bill_id) => (number)", ""),
+        ("orders/:id => orders/:key", "[old-parameter] server.js:3"),
+        ("{tag} => {name}", "[old-parameter] main.go:5"),
+        ("{tag} => {name}", '("tag") => ("name")', ""),
+    )

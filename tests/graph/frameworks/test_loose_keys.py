@@ -47,6 +47,12 @@ APP = """
     document.dispatchEvent(new CustomEvent("list-updated"));
     // "list-updated" is sent after each edit.
     toggle("is-open", "is-closed");
+    #- page.go
+    package main
+    const page = `<script nonce="{{ .Nonce }}">`
+    type Data struct {
+        Nonce string
+    }
     #- compose.yml
     services:
       web:
@@ -60,6 +66,7 @@ ROWS = [
     ("<id>/lines => <id>/rows", "web.js:6"),
     ("@app.put => @app.post", "web.js:7"),
     ('push("purge" => push("clear"', "web.js:9"),
+    ("Nonce string => Token string", "page.go:2"),
     ('"oldest", => "newest",', ""),
     ('Listener("list-updated" => Listener("list:changed"', "send.js:1"),
     ('add("is-open") => add("is-closed")', ""),

@@ -95,5 +95,5 @@ def test_another_path_breaks_clients_and_links():
     check_changes(
         LIBRARY,
         ("{isbn}/loans => {isbn}/lend", f"removed src/main/java/b/Client.java:11 {page}:2"),
-        ("{isbn:.+} => {code}", ""),
+        ("{isbn:.+} => {code}", "[old-parameter] src/main/java/a/Books.java:7"),
     )
