@@ -46,6 +46,7 @@ WILDCARD_IMPORT = Exemption("wildcard-import", "a wildcard import from outside m
 NEW_IMPORT = Exemption("new-import", "outside code that the change imports may supply it")
 NEW_DEPENDENCY = Exemption("new-dependency", "a dependency that the change adds may supply it")
 BUILT_IN = Exemption("built-in", "the language or the system has one of that name")
+BACKPORT = Exemption("backport", "it stood in a namespace of the platform, which may have it now")
 NAMESAKE_TYPE = Exemption("namesake-type", "the name now means the type that it had", Risk.LOW)
 OTHER_CASE = Exemption("other-case", "names ignore case here", Risk.NONE)
 BROKEN_IMPORT = Exemption(

@@ -210,7 +210,16 @@ def _exempt_old_use(change: Comparison, old: SiteRef, meant: list[Node]) -> Exem
     file, name = old[0], old[0].names[old[1]]
     if may_hide(file, name) or any(_may_be_misread(change, node) for node in meant):
         return exemptions.PARTLY_PARSED_FILE
+    if any(_may_be_backport(change, node) for node in meant):
+        return exemptions.BACKPORT
     return CONDITIONAL_BUILD if any(_may_be_stand_in(change, node) for node in meant) else None
+
+
+def _may_be_backport(change: Comparison, old: Node) -> bool:
+    """What a project adds to a namespace of the platform goes once the platform has it."""
+    is_gone = change.of(old) == "removed" and not change.successor(old)
+    pattern = checks_for(old.file).system_namespaces
+    return is_gone and bool(old.namespace and re.fullmatch(pattern, old.namespace))
 
 
 def _may_be_stand_in(change: Comparison, old: Node) -> bool:

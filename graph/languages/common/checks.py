@@ -117,6 +117,8 @@ class LanguageChecks:
     # A pattern for the names that need no import: built-ins, and those that a project defines
     # until the system does.
     system_names: ClassVar[str] = ""
+    # A pattern for the platform's namespaces, to which a project adds what a later version has.
+    system_namespaces: ClassVar[str] = ""
     lists_names: ClassVar[bool] = False  # any other bare name is defined or imported by its module
     shared_imports: ClassVar[bool] = False  # what one file imports can give names to others
     extends_all: ClassVar[bool] = False  # the standard library gives members to any type

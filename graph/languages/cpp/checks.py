@@ -11,6 +11,7 @@ from ..c.checks import CChecks
 class CppChecks(CChecks):
     checks_types = True
     global_overloads = True
+    system_namespaces = r"std(\..+)?"
 
     def can_see_private(self, node: Node, user: File, site: int) -> bool:
         """A friend can, if the class names the user's function or class as one."""

@@ -27,6 +27,7 @@ class CSharpChecks(LanguageChecks):
     flags_generators = True
     ecosystem = "nuget"
     build_conditions = True
+    system_namespaces = r"(System|Microsoft\.(AspNetCore|EntityFrameworkCore|Extensions))(\..+)?"
     standard_bases = r"(Argument|InvalidOperation|IO)?Exception|[oO]bject|Enum"
     standard_members = (
         r"(Get)?(Message|StackTrace|Data|Source|(Inner|Base)Exception|HResult|HelpLink|ObjectData)"

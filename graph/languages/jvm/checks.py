@@ -12,6 +12,7 @@ class JvmChecks(LanguageChecks):
         "test/res",
         "test/data",
     )
+    system_namespaces = r"(javax?|jakarta|kotlin|android)(\..+)?"
     marker_bases = frozenset({"Serializable", "Cloneable", "Comparable"})
     standard_bases = r"(Runtime|IO|Illegal\w+)?(Error|Exception)|Throwable|Enum|Record|Object"
     standard_members = (

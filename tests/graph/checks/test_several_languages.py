@@ -107,6 +107,39 @@ def test_what_goes_may_have_stood_in_for_something_outside():
     )
 
 
+def test_what_goes_from_a_namespace_of_the_platform_may_be_a_backport():
+    check_table(
+        """
+        //- Results.cs
+        namespace Microsoft.AspNetCore.Http;
+        public static class Results { public static int Ok() { return 200; } }
+        //- Cart.cs
+        namespace Microsoft.Shop;
+        public class Cart {}
+        //- Use.cs
+        using static Microsoft.AspNetCore.Http.Results;
+        class Use { Microsoft.Shop.Cart cart; int Run() => Microsoft.AspNetCore.Http.Results.Ok(); }
+        //- Nullable.java
+        package javax.annotation;
+        public @interface Nullable {}
+        //- Order.java
+        import javax.annotation.Nullable;
+        class Order {}
+        //- compat.hpp
+        namespace std { int to_underlying(int value) { return value; } }
+        //- main.cpp
+        #include "compat.hpp"
+        int main() { return std::to_underlying(0); }
+        """,
+        ({"Results.cs": None}, "[backport] Use.cs:1 Use.cs:2"),
+        ("class Results => class Replies", "removed Use.cs:1 Use.cs:2"),
+        ("public static int Ok() { return 200; } => ", "removed Use.cs:2"),
+        ({"Cart.cs": None}, "removed Use.cs:2"),
+        ({"Nullable.java": None}, "[backport] Order.java:1"),
+        ({"compat.hpp": "namespace std {}\n"}, "[backport] main.cpp:2"),
+    )
+
+
 def test_names_that_come_a_long_way():
     check_table(
         """
