@@ -224,8 +224,7 @@ class Graph:
         from .search.results import CodeSearch
 
         with self.lock:
-            git_dir = str(self.repository.folder / "mirror")
-            search = CodeSearch(self.codebase, git_dir, self.present, words)
+            search = CodeSearch(self.codebase, self.repository.git_dir, self.present, words)
             results = search.results(limit)
             common = self._common_fields(search.notes, unread=self._unsearched(not results))
             return Search(words, search.total, results, search.test_besides(results), **common)

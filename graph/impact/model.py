@@ -6,13 +6,15 @@ from msgspec import Struct
 
 from ..answers import Linked, MaybeUnused, PossibleTest, Symbol, TestFile, Unread, Use
 
+RISKIEST_FIRST = ("removed", "signature", "body", "annotation", "added")  # the kinds of change
+
 
 class ChangedSymbol(Struct):
     symbol: Symbol  # in head; in base if it was removed
     change: Literal["added", "removed", "signature", "body", "annotation"]
     callers: list[Use] = []  # outside the diff, ranked and capped
     total_callers: int = 0
-    more_callers: bool = False  # its name is so common that only the nearest files were searched
+    more_callers: bool = False  # not all the files that have its name were searched
     possible: list[Use] = []  # a few matches by name alone, or in a string
     total_possible: int = 0
     moved_to: Symbol | None = None  # for a removed one, what took its place

@@ -32,7 +32,7 @@ from ..queries.uses import Site
 from ..resolve import members, sites
 from ..resolve.files import File, Node
 from .affected_uses import most_affected_first
-from .model import ChangedSymbol, Dependent
+from .model import RISKIEST_FIRST, ChangedSymbol, Dependent
 
 _CALLERS_KEPT, _POSSIBLE_KEPT = 10, 3
 _MOST_SOUGHT_IN_STRINGS = 10  # members
@@ -60,7 +60,6 @@ _WIDE = _Bounds(
 # With the tight bounds: the changed definitions whose users are sought, and are so in strings and
 # templates too. The riskiest come first.
 _MOST_ROOTS, _MOST_ROOTS_IN_FULL = 600, 100
-_RISKIEST_FIRST = ("signature", "body", "annotation", "added")
 _LONG_WALK = 500  # definitions; to search for these costs about as much as to read every import
 
 
@@ -106,7 +105,7 @@ class Reach:
         return in_full
 
     def _risk(self, root: Node) -> tuple[bool, int]:
-        return is_test_code(root), _RISKIEST_FIRST.index(self._roots[root].change)
+        return is_test_code(root), RISKIEST_FIRST.index(self._roots[root].change)
 
     def _all_steps(self) -> list[UseStep]:
         """The nearest first."""

@@ -8,9 +8,8 @@ from ..answers import Symbol, Unread, Use
 from ..paths import is_test
 from ..queries.gaps import unread_notes
 from ..queries.mentions import Line, is_distinctive
-from .model import ChangedSymbol, Impact, Unanalysed, Unconfirmed
+from .model import RISKIEST_FIRST, ChangedSymbol, Impact, Unanalysed, Unconfirmed
 
-_ORDER = ("removed", "signature", "body", "annotation", "added")
 _CALLERS_SHOWN = (5, 3, 1, 0)
 _OF_A_NEW_BODY = 2  # callers that are listed where only the body changed
 _LONGEST_CODE = 160
@@ -21,7 +20,8 @@ _BARREL = re.compile(r"(^|/)index\.[cm]?[jt]sx?$")
 def by_risk(symbols: list[ChangedSymbol]) -> list[ChangedSymbol]:
     """Those with uses outside the diff first, and among them the changes that can break one."""
     return sorted(
-        symbols, key=lambda s: (not s.total_callers, _ORDER.index(s.change), -s.total_callers)
+        symbols,
+        key=lambda s: (not s.total_callers, RISKIEST_FIRST.index(s.change), -s.total_callers),
     )
 
 

@@ -135,7 +135,7 @@ def _nearest_files(head: Graph, changed: Iterable[str]) -> Iterator[tuple[str, b
 
     texts = (path for path in sorted(snapshot.paths, key=distance) if _is_text(snapshot, path))
     paths, oids, room = list(islice(texts, _MOST_FILES)), snapshot.oids(), _MOST_BYTES
-    blobs = stream_blobs(str(head.repository.folder / "mirror"), map(oids.__getitem__, paths), room)
+    blobs = stream_blobs(head.repository.git_dir, map(oids.__getitem__, paths), room)
     for path, (_, saved) in zip(paths, blobs, strict=True):
         data = as_text(path, saved) if saved else b""
         if len(data) <= _LARGEST_FILE and not is_binary(data):

@@ -198,7 +198,9 @@ class Snapshot:
     def texts(self) -> TextFiles:
         """The files that have no graph, or only a basic one."""
         if self._texts is None:
-            self._texts = TextFiles(self._git_dir(), self._listing, self._store.get(codec.WORDS))
+            self._texts = TextFiles(
+                self._repository.git_dir, self._listing, self._store.get(codec.WORDS)
+            )
         return self._texts
 
     def texts_holding(self, name: str) -> list[str]:
@@ -354,7 +356,7 @@ class Snapshot:
 
     def _scripts_among(self, files: list[TreeEntry]) -> dict[str, str]:
         files = [file for file in files if may_be_script(file.path)]
-        heads = stream_heads(self._git_dir(), [file.oid for file in files], HEAD_BYTES)
+        heads = stream_heads(self._repository.git_dir, [file.oid for file in files], HEAD_BYTES)
         scripts: dict[str, str] = {}
         for file, head in zip(files, heads, strict=True):
             if head is None:
@@ -434,7 +436,7 @@ class Snapshot:
             (self.paths[at], listing.oid(at), at) for at in self._missing_positions()
         ]
         self._scans, self._missing_when_scanned = 0, len(listing.missing)
-        self._scanner = scanner_for(self._git_dir(), self._size_cap)
+        self._scanner = scanner_for(self._repository.git_dir, self._size_cap)
         return self._scanner
 
     @_repairing
@@ -466,7 +468,7 @@ class Snapshot:
         progress = Event(f"index {name}", f"Indexing {name}", total=len(todo))
         unlucky = []
         try:
-            results = extract_all(self._git_dir(), jobs, self._size_cap)
+            results = extract_all(self._repository.git_dir, jobs, self._size_cap)
             for done, result in enumerate(results):
                 if many and done % _MANY_FILES == 0:
                     self._listener(progress._replace(done=done))
@@ -488,6 +490,3 @@ class Snapshot:
                 f"Could not parse {'; '.join(unlucky[:5])}.\n"
                 "Try again, or add the file to index.exclude."
             )
-
-    def _git_dir(self) -> str:
-        return str(self._repository.folder / "mirror")

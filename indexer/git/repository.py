@@ -74,6 +74,7 @@ class Repository:
         self.url = self.address and self.address.url
         self.folder = folder_for(label, identity)
         self._mirror = Mirror(self.folder / "mirror")
+        self.git_dir = str(self._mirror.path)
         if (self._mirror.path / SUSPECT).exists():
             from .maintenance import repair
 
