@@ -155,8 +155,9 @@ def _traced(tracer: Tracer, question: tuple[Expression, bool]) -> Values:
 def _sources(expression: Expression, to_callers: bool) -> list[Expression]:
     """The expressions that it takes its value from, one step back."""
     if node := expression.node:
-        holds_value = node.kind in _VARIABLES or node.flags & PROPERTY
         value = node.definition.value
+        is_string_enum = node.kind == "variant" and node.file.term(value).op in (TEXT, JOINED)
+        holds_value = node.kind in _VARIABLES or node.flags & PROPERTY or is_string_enum
         if to_callers and node.kind in _VARIABLES and not value:
             return written_to(expression, node)
         return _held(expression.part(value), node) if holds_value and value else []

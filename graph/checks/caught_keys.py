@@ -7,6 +7,7 @@ on, expects nothing of the kind.
 import re
 from typing import TYPE_CHECKING
 
+from ..languages import checks_for
 from ..languages.common.checks import SuspectUse, descendants
 from ..source import line_of, syntax_of
 
@@ -18,11 +19,8 @@ _HANDLERS = ("catch_clause", "catch_block", "except_clause", "rescue")
 _AFTERWARDS = ("finally_clause", "finally_block", "else_clause", "else", "ensure")
 _ACTS = re.compile(r"call|invocation|throw|raise")
 
-_MISSING_KEY = re.compile(
-    r"(Operational|Programming|Build|UrlGeneration)Error|Undefined(Table|Column)|StatementInvalid"
-    r"|BadSqlGrammar|no such (table|column)|42P01|ER_NO_SUCH_TABLE"
-    r"|Template(DoesNotExist|NotFound)|MissingTemplate|NoReverseMatch|RouteNotFound"
-)
+# What SQLite, PostgreSQL and MySQL say, in any language.
+_FROM_DATABASES = ("no such table", "no such column", "42P01", "ER_NO_SUCH_TABLE")
 _ERROR_TYPE = re.compile(r"[A-Z]\w*(Error|Exception|Exist|Found)")
 _ANY_ERROR = re.compile(r"(Base|Runtime|Standard|Database|SQL|Sql|PDO|Query|Db)(Error|Exception)")
 
@@ -42,7 +40,8 @@ def is_caught(use: SuspectUse) -> bool:
 
 
 def _expects_it(use: SuspectUse, handler: "SyntaxNode") -> bool:
-    if _MISSING_KEY.search(use.text(handler)):
+    text = use.text(handler)
+    if any(sign in text for sign in (*checks_for(use.file).missing_key_errors, *_FROM_DATABASES)):
         return True
     words = use.words(handler)
     acts = "raise" in words or any(_ACTS.search(node.type) for node in descendants(handler))

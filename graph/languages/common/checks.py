@@ -112,6 +112,8 @@ class LanguageChecks:
     name_makers: ClassVar[tuple[str, ...]] = ()
     member_makers: ClassVar[tuple[str, ...]] = ()
     member_holders: ClassVar[tuple[str, ...]] = ()  # inner types that make members for the outer
+    # What its frameworks raise for a missing table, template or route, or the start of that name.
+    missing_key_errors: ClassVar[tuple[str, ...]] = ()
     ignores_case: ClassVar[bool] = False
     macros: ClassVar[bool] = False  # a name that is passed to a macro may be defined by it
     # A pattern for the names that need no import: built-ins, and those that a project defines

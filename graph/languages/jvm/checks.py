@@ -4,6 +4,7 @@ from ..common.checks import LanguageChecks
 
 
 class JvmChecks(LanguageChecks):
+    missing_key_errors = ("BadSqlGrammar",)
     ecosystem = "maven"
     data_folders = (
         *LanguageChecks.data_folders,

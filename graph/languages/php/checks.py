@@ -23,6 +23,7 @@ _ERRORS = ("Error", "TypeError", "ArgumentCountError", "Throwable")
 
 
 class PhpChecks(LanguageChecks):
+    missing_key_errors = ("RouteNotFound",)
     compiled = False
     catch_alls = ("__call", "__callStatic", "__get", "__set")
     name_makers = ("class_alias", "eval")

@@ -47,6 +47,10 @@ _BASES = (list, dict, set, str, int, OSError, enum.Enum)
 
 
 class PythonChecks(LanguageChecks):
+    missing_key_errors = (
+        *("OperationalError", "ProgrammingError", "UndefinedTable", "UndefinedColumn"),
+        *("TemplateDoesNotExist", "TemplateNotFound", "NoReverseMatch", "BuildError"),
+    )
     dynamic = True
     compiled = False
     catch_alls = ("__getattr__", "__getattribute__", "__path__")

@@ -28,6 +28,10 @@ _BROAD_ERRORS = ("StandardError", "Exception")
 
 
 class RubyChecks(LanguageChecks):
+    missing_key_errors = (
+        *("StatementInvalid", "UndefinedTable", "UndefinedColumn"),
+        *("MissingTemplate", "UrlGenerationError"),
+    )
     dynamic = True
     compiled = False
     catch_alls = ("method_missing", "const_missing")

@@ -44,6 +44,24 @@ NEST = """
 """
 
 
+def test_a_string_enum_gives_a_route_its_path():
+    app = """
+        //- paths.ts
+        export enum Paths {
+          Orders = "/orders",
+        }
+        //- server.ts
+        import express from "express";
+        import { Paths } from "./paths";
+        function list() {}
+        express().get(Paths.Orders, list);
+        //- web.ts
+        fetch("/orders");  //=> server.ts:list
+    """
+    check_keys(app)
+    check_changes(app, ('Orders = "/orders" => Orders = "/sales"', "removed web.ts:1"))
+
+
 def test_nest_adds_the_global_prefix_the_version_and_the_path_of_the_module():
     assert routes_of(NEST) == [
         "GET /api/v1/admin/stats Stats.all",
