@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...indexer.facts import CALL, CALLABLE_KINDS
+from ...indexer.facts import CALL, CALLABLE_KINDS, EXPORTED, MEMBER
 from ...indexer.git.diff import FileDiff
 from ..bindings.model import KeyKind
 from ..bindings.rules import SiteRule
@@ -11,8 +11,9 @@ from ..bindings.wrappers import spells_key
 from ..queries.bound import bindings_of
 from ..queries.nearby import Nearby
 from ..queries.uses import uses
-from ..resolve import members
+from ..resolve import flow, members
 from ..resolve.files import File, Node
+from ..resolve.values import Module, nodes_of
 from .comparison import Comparison, FilePair
 from .pairing import DefinitionChange
 
@@ -39,6 +40,7 @@ def changed_names(change: Comparison, files: FilePairs) -> dict[FilePair, set[st
         if (edit := change.edit_of(pair.node.file)) and not _keeps_its_result(edit, pair):
             names[edit].add(pair.node.name)
             changed += filter(None, [pair.old])
+    changed += [node for edit in change.edits.values() for node in _replaced_exports(edit)]
     seen = set(changed)
     for node in changed:  # It grows with the constants that are built from these.
         is_constant = bindings_of(change.base.codebase).may_be_part_of_key(node)
@@ -48,6 +50,31 @@ def changed_names(change: Comparison, files: FilePairs) -> dict[FilePair, set[st
             changed += built
             seen.update(built)
     return names
+
+
+def _replaced_exports(edit: FilePair) -> Iterator[Node]:
+    """What the file handed on under a name that it now takes from somewhere else."""
+    old, new = edit.old, edit.new
+    if not old or not new or not edit.removed or old.is_test:
+        return
+    aliases = {each.alias for each in new.facts.imports}
+    kept = {(each.alias, _written_source(new, each.term)) for each in new.facts.imports}
+    for each in old.facts.imports:
+        is_handed_on = each.flags & EXPORTED and each.alias in aliases
+        if is_handed_on and (each.alias, _written_source(old, each.term)) not in kept:
+            found = flow.referent(old, each.term)
+            yield from nodes_of(found)
+            if each.alias == "*" and type(found) is Module:
+                yield from [
+                    node for file in found.files for node in file.nodes() if not node.parent
+                ]
+
+
+def _written_source(file: File, index: int) -> tuple[str, ...]:
+    """The names in an import, from the imported one to its module."""
+    term = file.term(index)
+    before = _written_source(file, term.target) if term.op == MEMBER else ()
+    return (file.names[index], *before)
 
 
 def _keeps_its_result(edit: FilePair, pair: DefinitionChange) -> bool:
@@ -68,7 +95,7 @@ def _users(node: Node) -> list[tuple[File, str]]:
     holder, rules = members.holder(node), node.file.rules
     near = Nearby(rules.codebase, node.file.path, _FILES_FOR_A_NAME, holder.name if holder else "")
     found = [(file, node.name) for file in near.mentioning(node.name, rules.owns)]
-    if node.kind not in CALLABLE_KINDS and (near.truncated or not holder):
+    if near.truncated or not (holder or node.kind in CALLABLE_KINDS):
         # A member's name may be a common word, so the uses of its type stand for its own.
         around = [each for each in node.outwards() if each.kind != "namespace"]
         sought = around[-1] if holder else node

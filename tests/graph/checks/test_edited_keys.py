@@ -83,6 +83,7 @@ def test_a_key_is_lost_by_an_edit_in_another_file():
         STARRED = "/one"
         #- keys/two.py
         STARRED = "/two"
+        BUILT = "/v2/built"
         #- api.py
         from fastapi import FastAPI
         from keys.far import FAR
@@ -120,6 +121,10 @@ def test_a_key_is_lost_by_an_edit_in_another_file():
             "removed client.py:5; [written-key] keys/parts.py:5",
         ),
         ("keys.one import => keys.two import", "removed client.py:6; [written-key] keys/one.py:1"),
+        (
+            "keys.parts import BUILT => keys.two import BUILT",
+            "removed client.py:3",
+        ),
         ('add("/passed") => add("/x")', "removed client.py:7"),
     )
 
