@@ -23,7 +23,7 @@ def missing_fields(change: Comparison) -> Iterator[BrokenUse]:
         cause = f"`{field.qualified}` is a new required field"
         for file, omission in omissions:
             site = site_at(file, omission.site)
-            title = f"Values are written without the new field `{field.qualified}`"
+            title = f"Values are written without the required field `{field.qualified}`"
             why = f"{cause}, and the value at {file.path}:{site.line} leaves it out."
             fix = "Give these values the field, or make it optional."
             problem = Problem("type", field.qualified, title, why, fix, place_of(field), cause)
