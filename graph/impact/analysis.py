@@ -34,7 +34,7 @@ from .reach import Reach
 from .remaining_keys import remaining_keys
 from .remaining_mentions import further_unconfirmed
 from .remaining_paths import search_paths, still_named, unsearched_paths
-from .remaining_strings import remaining_strings
+from .remaining_words import remaining_words
 
 if TYPE_CHECKING:
     from ..selection.selector import SelectedTests
@@ -83,8 +83,9 @@ def analyse(
         impact.unconfirmed += further_unconfirmed(change, impact)
         _add_unconfirmed(impact, remaining_keys(change))
         _add_unconfirmed(impact, still_named(head, path_search.result()))
-        _add_unconfirmed(impact, remaining_strings(change))
-        impact.unanalysed = unknowns.unanalysed(change)
+        words, unsought = remaining_words(change)
+        _add_unconfirmed(impact, words)
+        impact.unanalysed = unknowns.unanalysed(change) + unsought
         impact.unanalysed += unsearched_paths(path_search.result())
         impact.unread = unknowns.unread(change)
         impact.notes += unread_notes(impact.unread)

@@ -17,6 +17,7 @@ from ..checks.pairing import DefinitionChange
 from ..checks.type_members import is_fully_known
 from ..languages import checks_for
 from ..queries import keys, mentions
+from ..queries.outside_values import on_outside_values
 from ..queries.symbols import enclosing
 from ..queries.tests import (
     Users,
@@ -201,7 +202,8 @@ class Reach:
         found = (self._users(node) if pair.new else self.remaining_uses(pair.node)) or _NOBODY
         outside = _one_per_file_first(self._outside_the_diff(found.sites, pair.node))
         outside = most_affected_first(pair, outside)
-        by_name = self._outside_the_diff(found.possible, pair.node)
+        likely = [] if found.truncated else self._on_outside_values(pair)
+        by_name = self._outside_the_diff([*likely, *found.possible], pair.node)
         by_name.sort(key=lambda site: site.file.is_test)
         in_strings = self._in_strings(pair.node) if pair.node in self._sought_in_strings else []
         possible = [*in_strings, *map(present.use, by_name[:_POSSIBLE_KEPT])]
@@ -217,6 +219,19 @@ class Reach:
             moved_to=present.symbol(successor) if successor else None,
             tested=self._tested.get(node),
         )
+
+    def _on_outside_values(self, pair: DefinitionChange) -> list[Site]:
+        """The likely uses that do not resolve, such as `g.order.pay()`, as head has them."""
+        node = pair.node
+        if is_test_case(node):
+            return []
+        found = [
+            Site(file, index, file.term(index).role, "possible")
+            for file, is_likely in on_outside_values(node, node.file.rules.codebase)
+            for index in file.sites(node.name)
+            if is_likely.get(file.term(index).line)
+        ]
+        return found if pair.new else list(filter(None, map(self._change.new_site, found)))
 
     def _outside_the_diff(self, found: list[Site], node: Node) -> list[Site]:
         """Also without uses inside the definition, as where a setter names its property."""

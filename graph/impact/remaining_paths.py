@@ -51,22 +51,19 @@ class LostPathLines(NamedTuple):
 def search_paths(head: Graph, diffs: Sequence[FileDiff]) -> LostPathLines:
     """It asks only git, so it can run beside the checks."""
     lost = _lost_paths(head, diffs)
-    lines, is_complete = search_any(head, [choice for each in lost for choice in _spellings(each)])
+    lines, is_complete = _search_any(head, [choice for each in lost for choice in _spellings(each)])
     return LostPathLines(lost, lines, is_complete)
 
 
-def search_any(
-    graph: Graph, choices: list[str], whole_words: bool = False
-) -> "tuple[list[GrepMatch], bool]":
+def _search_any(graph: Graph, choices: list[str]) -> "tuple[list[GrepMatch], bool]":
     """The lines that match one of these patterns, and whether the search saw all of them."""
     patterns = _alternations(choices)
     lines: list[GrepMatch] = []
     is_complete = len(patterns) <= _MOST_SEARCHES
     for pattern in patterns[:_MOST_SEARCHES]:
-        sought = rf"\b(?:{pattern})\b" if whole_words else pattern
         try:
             found = graph.repository.grep(
-                graph.revision.tree, sought, limit=_MOST_LINES, converted=True
+                graph.revision.tree, pattern, limit=_MOST_LINES, converted=True
             )
         except UserError:
             return lines, False

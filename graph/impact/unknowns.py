@@ -20,6 +20,7 @@ from ..checks.comparison import Comparison
 from ..queries import gaps
 from ..store.snapshot import Snapshot
 from . import harmless_edits
+from .load_time import lost_arguments
 from .model import Unanalysed
 from .remaining_mentions import can_break_a_use
 
@@ -62,7 +63,22 @@ def _not_understood(change: Comparison, diff: FileDiff) -> str:
     reasons = [reason for reason in (after, before) if reason not in ("", PARTLY_PARSED)]
     if not reasons and is_partly_known(base.language(diff.old_path)) and diff.removed_lines():
         return "code may use what it defines in ways that no check follows"
-    return reasons[0] if reasons else _changed_foreign_part(change, diff)
+    if reasons:
+        return reasons[0]
+    return _changed_foreign_part(change, diff) or _shortened_list(change, diff)
+
+
+def _shortened_list(change: Comparison, diff: FileDiff) -> str:
+    """Of a call that stays. The checks follow an item whose definition went with it."""
+    edit = change.edits[diff.path]
+    if not edit.new or edit.new.is_test or is_tool_setting(diff.path):
+        return ""
+    for each in lost_arguments(edit):
+        is_left_out = each.is_in_list and not change.named(each.value, "removed")
+        if is_left_out and edit.new.sites(each.callee):
+            where = f"`{each.key}` of `{each.callee}`" if each.key else f"`{each.callee}`"
+            return one_line(f"`{each.value}` left a list in {where}, which outside code reads")
+    return ""
 
 
 def _is_inert(diff: FileDiff) -> bool:

@@ -104,6 +104,12 @@ def is_distinctive(name: str) -> bool:
     return _DISTINCTIVE.search(name) is not None
 
 
+def is_in_tag(start_of_line: str) -> bool:
+    """Whether a template has code at the end of this text, as after `{{ order.`."""
+    before = start_of_line.encode(errors="replace")
+    return bool(_IN_TAG.search(before) or re.search(_IN_BOUND_ATTRIBUTE, before))
+
+
 def written_name(target: Node) -> str:
     """The name by which text refers to it."""
     holder = members.holder(target) if target.kind == "constructor" else None
