@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, LIST, MAPPING, TEXT, Term
+from ...indexer.languages import is_template
 from ..checks.comparison import FilePair
 from ..resolve import flow, sites
 from ..resolve.files import File
@@ -24,15 +25,23 @@ class Argument(NamedTuple):
 
 def lost_arguments(edit: FilePair) -> list[Argument]:
     """Those that the file no longer hands over."""
-    if not (edit.old and edit.new and edit.removed):
+    old, new = edit.old, edit.new
+    if not (old and new and edit.removed) or is_template(old.language):
         return []
-    kept = {each for call in _calls(edit.new) for each in _arguments(edit.new, call)}
-    found: list[Argument] = []
-    for call in _calls(edit.old):
-        lost = [each for each in _arguments(edit.old, call) if each not in kept]
-        if lost and sites.resolve(edit.old, call, guess=False).certainty != "exact":
-            found += lost
-    return list(dict.fromkeys(found))
+    before = {each: call for call in _calls(old) for each in _arguments(old, call)}
+    after = {each for call in _calls(new) for each in _arguments(new, call)}
+    # Where a name has taken the place of a list, the items have moved to its definition.
+    named = {(each.callee, each.key) for each in after - before.keys() if _is_lone_name(each)}
+    return [
+        each
+        for each, call in before.items()
+        if each not in after and not (each.is_in_list and (each.callee, each.key) in named)
+        if sites.resolve(old, call, guess=False).certainty != "exact"
+    ]
+
+
+def _is_lone_name(argument: Argument) -> bool:
+    return not argument.is_string and not argument.is_in_list
 
 
 def _calls(file: File) -> list[int]:

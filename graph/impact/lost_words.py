@@ -15,19 +15,20 @@ from ..checks.comparison import Comparison, FilePair
 from ..graph import Graph
 from ..paths import is_migration, is_test
 from ..resolve.files import File
+from ..source import line_of
 from .load_time import lost_arguments
 from .remaining_paths import can_use_files, is_comment
 
 VARIABLE = r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+"  # as of the environment
 AFTER_KEY = re.compile(r"""["']?\]?(?::(?![:\w])| ?=(?!=))""")
 _NAME = r"[A-Za-z]\w{2,}(?:[-:.][A-Za-z]\w*)*"
-_URL_PATH = r"(?:/[A-Za-z][\w-]+)+"
+_URL_PATH = r"(?:/[\w-]+)*/[A-Za-z][\w-]+"
 _IN_STRING = re.compile(
     rf"""(?<=["'])(?:{_NAME}(?=["'])|{_URL_PATH}(?=["'/?]))|(?<=env\.){VARIABLE}\b"""
 )
 _IN_SETTINGS = re.compile(rf"\b{VARIABLE}\b")
 _BARE = re.compile(r"""(?<![\w."'/-])[A-Za-z]\w{2,}""")
-_LONGEST_LINE = 400  # a longer one was written by a program
+_LONGEST_LINE = 1000  # a longer one was written by a program
 
 
 class LostWord(NamedTuple):
@@ -35,7 +36,7 @@ class LostWord(NamedTuple):
     path: str
     new: str  # what took its place on an otherwise equal line, if anything
     is_key: bool
-    is_declared: bool  # the file handed it to outside code while it loaded
+    is_declared: bool  # it stood in a call that runs at load time, or in a field's tag
     is_still_in_file: bool
 
 
@@ -90,12 +91,21 @@ def _lost_in(change: Comparison, edit: FilePair) -> Iterator[LostWord]:
         return
     lines = decode(snapshot.read(path) or b"").split("\n")
     left = {word for line in lines if is_read(line) for word in strings.findall(line)}
-    handed = [f'"{each.value}"' for each in lost_arguments(edit) if each.is_string]
-    declared = set(_IN_STRING.findall(" ".join(handed)))
+    declared = _declared(edit)
     for (word, is_key), new in replaced.items():
         if not (is_key and change.named(word, "removed")):  # The checks follow a definition.
             is_left = word in left or (is_key and word in after.keys)
             yield LostWord(word, path, new, is_key, word in declared, is_left)
+
+
+def _declared(edit: FilePair) -> set[str]:
+    """The lost strings of load-time calls, and those on a field's own line, such as a Go tag."""
+    texts = [f'"{each.value}"' for each in lost_arguments(edit) if each.is_string]
+    for node in edit.old.nodes() if edit.old else ():
+        is_typed_field = node.kind == "field" and node.parent and node.parent.name
+        if is_typed_field and node.definition.line in edit.removed and not node.definition.value:
+            texts.append(line_of(node.file, node.definition.line))
+    return set(_IN_STRING.findall("\n".join(texts)))
 
 
 def _words_of(file: File | None, strings: re.Pattern[str]) -> _Words:

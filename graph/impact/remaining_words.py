@@ -29,7 +29,10 @@ from .model import Unanalysed, Unconfirmed
 _MOST_DROPPED = 40  # words that are sought, besides the renamed ones
 _MOST_FILES = 30  # in which a word's uses are resolved
 _FEW_LINES, _SHOWN_OF_MANY = 10, 3
-
+# A whole string, the start of a dotted name or of a path, or an item as in `"required,email"`.
+_BEFORE_STRING = re.compile(r"""["'`](?:[\w=:]+[,|])*$""")
+_AFTER_STRING = re.compile(r"""["'`]|[./?,|]\S""")
+_BOUND_IN_TEMPLATE = r"(?:\b(?:for|set|as) |\bmacro \w+\(|\bdo \|)(?:\w+, ?)*%s\b"
 
 _Form = Literal["key", "string", "member", "name"]
 
@@ -81,7 +84,7 @@ def _unconfirmed(change: Comparison, lost: LostWord) -> list[Unconfirmed]:
             by_path.setdefault(place.path, []).append(place)
     paths = sorted(by_path, key=lambda p: (is_test(p), not _is_template(head, p), -len(by_path[p])))
     left = [p for path in paths[:_MOST_FILES] for p in by_path[path] if _is_open(head, word, p)]
-    if not left or (not lost.new and not lost.is_declared and _is_provided(head, word)):
+    if left and not lost.new and not lost.is_declared and _is_provided(head, word):
         return []
     went = f"became `{lost.new}` in" if lost.new else "was removed from"
     reason = f"`{word}` {went} {lost.path}, and this line still has it."
@@ -143,8 +146,8 @@ def _form(graph: Graph, path: str, found: re.Match[str]) -> _Form | None:
         return "string"
     if AFTER_KEY.match(after) and not before.endswith("$"):
         return "key"
-    if before.endswith(("'", '"', "`")):  # also the start of a dotted name or of a path
-        return "string" if re.match(r"""["'`]|[./?]\S""", after) else None
+    if _BEFORE_STRING.search(before) or (word.startswith("/") and before.endswith("}")):
+        return "string" if _AFTER_STRING.match(after) else None
     if before.endswith((".", "->")):
         return None if re.search(r"""(?:'|\(")[\w.-]+$""", before) else "member"
     return "name" if _is_template(graph, path) and is_in_tag(before) else None
@@ -161,8 +164,9 @@ def _is_open(head: Graph, word: str, place: _Place) -> bool:
     file = head.codebase.file(place.path)
     named = [at for at in file.sites(word) if file.term(at).line == place.line] if file else []
     if not file or not named:
-        if place.form == "name":  # A template's graph has no site for a variable of its own.
-            return not is_template(head.snapshot.language(place.path))
+        if place.form == "name":
+            text = decode(head.snapshot.read(place.path) or b"")
+            return not re.search(_BOUND_IN_TEMPLATE % re.escape(word), text)
         return is_in_tag(place.text.rpartition(word)[0])
     unresolved = [at for at in named if sites.resolve(file, at, guess=False).certainty != "exact"]
     if _is_template(head, place.path):

@@ -49,6 +49,12 @@ APP = """
     func data() any {
         return struct{ Nonce string }{Nonce: "1"}
     }
+    type Key struct {
+        Text string `form:"content" validate:"required,unreserved"`
+    }
+    func setUp() { register("unreserved", "title"); group("/-/settings") }
+    #- templates/key.html
+    <form action="{{ .Root }}/-/settings/keys"><input name="content">
 """
 ROWS = [
     ('backref="payer" => backref="owner"', "web.py:8"),
@@ -60,6 +66,9 @@ ROWS = [
     ('"/view/:id" => "/message/:id"', "use.ts:2"),
     ('  { path: "/search" },\n => ', "use.ts:3"),
     ("Nonce string }{Nonce => Token string }{Token", "page.go:2"),
+    ('form:"content" => form:"title"', "templates/key.html:1"),
+    ('register("unreserved" => register("free"', "page.go:7"),
+    ('group("/-/settings") => group("/-/account")', "templates/key.html:1"),
     ('"paid": 2 => "given": 2', ""),  # The template has a variable of its own.
     (', "unread": 3 => ', ""),
     (", timeout=5 => ", ""),  # Another call still has the key.
@@ -79,6 +88,7 @@ def test_an_item_that_leaves_a_list_of_an_outside_call_is_unanalysed():
     with changes(APP) as impact:
         [found] = impact("[Users, Mail] => [Mail]").unanalysed
         assert found.reason.startswith("`Users` left a list in `exports` of `Module`")
+        assert impact("[Users, Mail] => shared").is_clear
         assert impact("[Users, Mail] => [Mail, Users, Shop]").is_clear
         assert impact("[Users, Mail] => [Mail]", "class Users {}\n => ").is_clear
 
