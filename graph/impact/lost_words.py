@@ -21,7 +21,7 @@ from .remaining_paths import can_use_files, is_comment
 
 VARIABLE = r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+"  # as of the environment
 AFTER_KEY = re.compile(r"""["']?\]?(?::(?![:\w])| ?=(?!=))""")
-_NAME = r"[A-Za-z]\w{2,}(?:[-:.][A-Za-z]\w*)*"
+_NAME = r"(?=[\w:.-]{3})[A-Za-z]\w*(?:[-:.][A-Za-z]\w*)*"
 _URL_PATH = r"(?:/[\w-]+)*/[A-Za-z][\w-]+"
 _IN_STRING = re.compile(
     rf"""(?<=["'])(?:{_NAME}(?=["'])|{_URL_PATH}(?=["'/?]))|(?<=env\.){VARIABLE}\b"""
