@@ -131,9 +131,10 @@ def _places(graph: Graph, word: str) -> Iterator[_Place]:
     for path in [path for path in dict.fromkeys(paths) if can_share_words(graph, path)]:
         for line, text in enumerate(decode(snapshot.read(path) or b"").split("\n"), 1):
             if word in text and is_read(text):
-                forms = [_form(graph, path, found) for found in written.finditer(text)]
-                if form := next(filter(None, forms), None):
-                    yield _Place(path, line, text, form)
+                for found in written.finditer(text):
+                    if form := _form(graph, path, found):
+                        yield _Place(path, line, text, form)
+                        break
 
 
 def _form(graph: Graph, path: str, found: re.Match[str]) -> _Form | None:

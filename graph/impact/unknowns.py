@@ -56,6 +56,11 @@ def _not_understood(change: Comparison, diff: FileDiff) -> str:
         )
     if not any(languages):
         return _without_language(change, diff)
+    return _in_source(change, diff) or _shortened_list(change, diff)
+
+
+def _in_source(change: Comparison, diff: FileDiff) -> str:
+    base, head = change.base.snapshot, change.head.snapshot
     before = gaps.missing_graph(base, diff.old_path) if diff.old_mode else ""
     after = gaps.missing_graph(head, diff.path) if diff.new_mode else ""
     if after == PARTLY_PARSED and before != PARTLY_PARSED:
@@ -63,9 +68,7 @@ def _not_understood(change: Comparison, diff: FileDiff) -> str:
     reasons = [reason for reason in (after, before) if reason not in ("", PARTLY_PARSED)]
     if not reasons and is_partly_known(base.language(diff.old_path)) and diff.removed_lines():
         return "code may use what it defines in ways that no check follows"
-    if reasons:
-        return reasons[0]
-    return _changed_foreign_part(change, diff) or _shortened_list(change, diff)
+    return reasons[0] if reasons else _changed_foreign_part(change, diff)
 
 
 def _shortened_list(change: Comparison, diff: FileDiff) -> str:

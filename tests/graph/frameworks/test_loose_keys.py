@@ -35,7 +35,7 @@ APP = """
     fetch(`/admin/owners/${id}`);
     fetch(order.url() + "/cancel", { method: "POST" });
     document.addEventListener("list-updated", update);
-    badge.classList.add("is-open");
+    function toggled() { badge.classList.add("is-open"); }
     const url = this.resolve("/invoices/" + this.invoice.id + "/lines");
     this.put(this.resolve("/profile"), data, () => {});
     this.get(this.resolve("/profile"), null, () => {});
