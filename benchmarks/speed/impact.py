@@ -13,12 +13,12 @@ REVIEW = ("review", "--commit=HEAD", "--provider=none")
 
 
 def print_cost(corpus: Corpus, job: str, cost: Cost, beside: Cost) -> None:
-    ratio = f"{cost.cpu / beside.cpu:.1f}"
-    print_row(corpus.name, job, f"{cost.wall:.1f} s", f"{cost.cpu:.1f} s", ratio)
+    time = f"{cost.wall:.1f} s ({cost.wall / beside.wall:.1f})"
+    print_row(corpus.name, job, time, f"{cost.cpu:.1f} s ({cost.cpu / beside.cpu:.1f})")
 
 
 def run(corpora: list[Corpus], options: Options) -> None:
-    print_heading("Corpus", "Command", "Time", "CPU", "CPU ratio")
+    print_heading("Corpus", "Command", "Time", "CPU")
     for corpus in corpora:
         with scratch() as folder:
             revgraph = Revgraph(folder, corpus.packed_copy(folder))
@@ -34,3 +34,5 @@ def run(corpora: list[Corpus], options: Options) -> None:
             for flags in ([], ["--format", "tests"], ["--all"]):
                 job = f"`{' '.join(['impact', *flags])}`"
                 print_cost(corpus, job, revgraph.run(*IMPACT, *flags), export)
+            drawn = revgraph.run("map", f"--output={folder / 'map.html'}")
+            print_cost(corpus, "`map`", drawn, export)
