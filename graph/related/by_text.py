@@ -29,6 +29,7 @@ _OF_PLAIN_WORDS, _OF_A_PAIR = 0.25, 0.4  # such a phrase is more often there by 
 # The weight and the reason of a line that is like an edited one, by that one's mark.
 _LIKE = {
     "-": (0.4, "like the line that was replaced at {}"),
+    "+": (0.1, "like the new line at {}"),
     " ": (0.1, "like {}, after which lines were added"),
 }
 
@@ -102,8 +103,8 @@ def _specificity(phrase: Phrase) -> float:
 
 
 def lookalikes(edits: list[EditedLine], texts: NearbyTexts) -> Iterator[Lead]:
-    """Lines that may need the same edit."""
-    for edit in (edit for edit in edits if edit.mark in _LIKE):
+    """Lines that may need the same edit, or that already do what a new line does."""
+    for edit in edits:
         alike = _alike(edit, texts)
         weight, template = _LIKE[edit.mark]
         weight /= math.sqrt(1 + sum(likeness for _, likeness in alike))

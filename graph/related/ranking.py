@@ -15,7 +15,6 @@ from .model import Lead, Place
 from .texts import NearbyTexts, is_worth_showing
 
 _LEAST_SCORE = 0.02
-_LEAST_BY_WORDS = 0.06  # for a place to which only the words of the change lead
 _REPEATED_REASON = 0.8  # each further place with one reason counts for this much of the last
 _NOT_CODE = 0.4
 _ALREADY_EDITED = 0.6  # The author had this file open, and so is less likely to have missed a line.
@@ -35,7 +34,9 @@ def related_places(change: Comparison, impact: Impact, quotable: Sequence[FileDi
     texts = NearbyTexts(change.head, change.edits, wanted)
     repo = change.head.repository.name
     by_line: dict[tuple[str, int], list[Lead]] = defaultdict(list)
-    from_graph = (
+    leads = (
+        *by_text.other_uses(edits, texts),
+        *by_text.lookalikes(edits, texts),
         *by_graph.definitions(used, texts),
         *by_graph.field_users(change),
         *by_graph.counterparts(change, texts),
@@ -43,17 +44,12 @@ def related_places(change: Comparison, impact: Impact, quotable: Sequence[FileDi
         *by_graph.likely_callers(change, texts),
         *by_graph.second_hop(impact, repo),
     )
-    for lead in (*by_text.other_uses(edits, texts), *by_text.lookalikes(edits, texts), *from_graph):
+    for lead in leads:
         if not ((edit := change.edits.get(lead.path)) and lead.line in edit.added):
             by_line[lead.path, lead.line].append(lead)
     factors = _file_factors(change, {path for path, _ in by_line})
     places = [_place(leads, factors[path], change) for (path, _), leads in by_line.items()]
-    resolved = {(lead.path, lead.line) for lead in from_graph}
-    return [
-        place
-        for place, score in _varied(places)
-        if score >= (_LEAST_SCORE if (place.path, place.line) in resolved else _LEAST_BY_WORDS)
-    ]
+    return _varied(places)
 
 
 def _file_factors(change: Comparison, paths: set[str]) -> dict[str, float]:
@@ -85,10 +81,11 @@ def _place(leads: list[Lead], factor: float, change: Comparison) -> Place:
     return Place(best.path, best.line, lines, score, best.reason, origins)
 
 
-def _varied(places: list[Place]) -> list[tuple[Place, float]]:
+def _varied(places: list[Place]) -> list[Place]:
     met = Counter[str]()
     scores: dict[Place, float] = {}
     for place in sorted(places, key=lambda place: (-place.score, place.path, place.line)):
         scores[place] = place.score * _REPEATED_REASON ** met[place.reason]
         met[place.reason] += 1
-    return sorted(scores.items(), key=lambda each: -each[1])
+    ranked = sorted(scores, key=lambda place: -scores[place])
+    return [place for place in ranked if scores[place] >= _LEAST_SCORE]
