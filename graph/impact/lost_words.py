@@ -6,11 +6,11 @@ argument, a mapping's key, or a field of a local type.
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ...indexer.base.text import decode
-from ...indexer.facts import MODULE, TEXT
+from ...indexer.facts import CALL, MODULE, TEXT
 from ..checks.comparison import Comparison, FilePair
 from ..graph import Graph
 from ..paths import is_migration, is_test
@@ -38,6 +38,7 @@ class LostWord(NamedTuple):
     is_key: bool
     is_declared: bool  # it stood in a call that runs at load time, or in a field's tag
     is_still_in_file: bool
+    may_name_member: bool  # as in `app.decorate("user", value)` and `setattr(g, "user", value)`
 
 
 class _Word(NamedTuple):
@@ -91,11 +92,11 @@ def _lost_in(change: Comparison, edit: FilePair) -> Iterator[LostWord]:
         return
     lines = decode(snapshot.read(path) or b"").split("\n")
     left = {word for line in lines if is_read(line) for word in strings.findall(line)}
-    declared = _declared(edit)
+    declared, labels = _declared(edit), _labels(edit)
     for (word, is_key), new in replaced.items():
         if not (is_key and change.named(word, "removed")):  # The checks follow a definition.
             is_left = word in left or (is_key and word in after.keys)
-            yield LostWord(word, path, new, is_key, word in declared, is_left)
+            yield LostWord(word, path, new, is_key, word in declared, is_left, word in labels)
 
 
 def _declared(edit: FilePair) -> set[str]:
@@ -106,6 +107,18 @@ def _declared(edit: FilePair) -> set[str]:
         if is_typed_field and node.definition.line in edit.removed and not node.definition.value:
             texts.append(line_of(node.file, node.definition.line))
     return set(_IN_STRING.findall("\n".join(texts)))
+
+
+def _labels(edit: FilePair) -> set[str]:
+    """The strings on removed lines that stand before a call's argument which is no string."""
+    if not (old := edit.old):
+        return set()
+    return {
+        label.keywords[0]
+        for call in old.sites_where(lambda term: term.role == CALL)
+        for label, value in pairwise(map(old.term, old.term(call).arguments))
+        if label.op == TEXT and label.line in edit.removed and value.op != TEXT
+    }
 
 
 def _words_of(file: File | None, strings: re.Pattern[str]) -> _Words:

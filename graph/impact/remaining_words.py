@@ -27,7 +27,7 @@ from .lost_words import AFTER_KEY, VARIABLE, LostWord, can_share_words, is_read,
 from .model import Unanalysed, Unconfirmed
 
 _MOST_DROPPED = 40  # words that are sought, besides the renamed ones
-_MOST_FILES = 30  # in which a word's uses are resolved
+_MOST_FILES = 30  # in which a word's uses are resolved, once one has been found
 _FEW_LINES, _SHOWN_OF_MANY = 10, 3
 # A whole string, the start of a dotted name or of a path, or an item as in `"required,email"`.
 _BEFORE_STRING = re.compile(r"""["'`](?:[\w=:]+[,|])*$""")
@@ -83,13 +83,17 @@ def _unconfirmed(change: Comparison, lost: LostWord) -> list[Unconfirmed]:
         if not is_new and _can_depend_on(head, lost, place):
             by_path.setdefault(place.path, []).append(place)
     paths = sorted(by_path, key=lambda p: (is_test(p), not _is_template(head, p), -len(by_path[p])))
-    left = [p for path in paths[:_MOST_FILES] for p in by_path[path] if _is_open(head, word, p)]
-    if left and not lost.new and not lost.is_declared and _is_provided(head, word):
+    if paths and not lost.new and not lost.is_declared and _is_provided(head, word):
         return []
+    left: list[_Place] = []
+    for count, path in enumerate(paths, 1):
+        left += [place for place in by_path[path] if _is_open(head, word, place)]
+        if left and count >= _MOST_FILES:
+            break
     went = f"became `{lost.new}` in" if lost.new else "was removed from"
     reason = f"`{word}` {went} {lost.path}, and this line still has it."
     if len(left) > _FEW_LINES or len(paths) > _MOST_FILES:
-        reason += f" At least {plural(len(left), 'line')} have it in all."
+        reason += f" It stands on at least {plural(len(left), 'line')}."
         left = left[:_SHOWN_OF_MANY]
     repo = head.codebase.repo
     return [
@@ -111,6 +115,8 @@ def _can_depend_on(head: Graph, lost: LostWord, place: _Place) -> bool:
     if place.form == "key":  # It may be the source of a string, as in a table of handlers.
         return bool(lost.new) and not lost.is_key and not lost.word.isalpha()
     if lost.is_key or lost.is_declared:
+        return True
+    if place.form == "member" and lost.may_name_member and lost.new:
         return True
     return bool(lost.new) if place.form == "string" else _is_template(head, place.path)
 

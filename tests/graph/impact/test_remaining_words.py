@@ -109,7 +109,31 @@ def test_a_common_word_is_counted_and_does_not_hide_a_rare_one():
     with changes(files) as impact:
         found = impact({"send.js": 'toggle("shut");\nsend("stored");\n'}).unconfirmed
     assert [each.path for each in found] == ["web.js"] + ["common.js"] * 3
-    assert "At least 30 lines" in found[-1].reason
+    assert "at least 30 lines" in found[-1].reason
+
+
+def test_a_member_that_a_string_names_inside_a_function_is_followed():
+    files = {
+        "auth.js": 'export function auth(app) {\n  app.decorate("authenticate", check);\n'
+        '  log("started");\n}\n',
+        "routes.js": "export function routes(fastify) {\n"
+        '  fastify.get("/me", { onRequest: [fastify.authenticate] }, fastify.started);\n}\n',
+    }
+    with changes(files) as impact:
+        [found] = impact('"authenticate" => "verify"').unconfirmed
+        assert (found.path, found.line) == ("routes.js", 2)
+        assert impact('"started" => "ready"').is_clear
+
+
+def test_files_whose_uses_resolve_do_not_hide_a_later_one(monkeypatch):
+    monkeypatch.setattr(remaining_words, "_MOST_FILES", 1)
+    files = {
+        "a.py": "class Row:\n    spent = 0\nRow.spent\nRow.spent\n",
+        "b.py": "def show(row):\n    return row.spent\n",
+        "c.py": "def stats():\n    return dict(spent=1)\n",
+    }
+    with changes(files) as impact:
+        assert [each.path for each in impact("spent=1 => used=1").unconfirmed] == ["b.py"]
 
 
 def test_words_that_were_not_sought_are_counted(monkeypatch):
