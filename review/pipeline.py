@@ -16,7 +16,7 @@ from ..agent.model import ModelError
 from ..agent.redact import redact
 from ..agent.settings import ModelSettings
 from ..agent.tools.withholding import with_list_on_disk
-from ..graph.impact.model import ChangedSymbol
+from ..graph.impact.model import ChangedSymbol, Unconfirmed
 from ..indexer.base.config import Config
 from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Listener, ignore
@@ -176,8 +176,8 @@ def build_review(session: ReviewSession, model_result: ModelResult) -> Review:
         files=[replace(file, summary=summaries.get(file.path, "")) for file in inputs.files],
         impact=[_without_code(changed) for changed in inputs.impact.symbols],
         reach=reach_of(inputs.change, inputs.impact, source),
-        unconfirmed=[replace(use, text=redact(use.text)) for use in inputs.impact.unconfirmed],
-        unanalysed=inputs.impact.unanalysed,
+        unconfirmed=[_redacted(use) for use in inputs.impact.unconfirmed],
+        unanalysed=[replace(each, reason=redact(each.reason)) for each in inputs.impact.unanalysed],
         unread=inputs.impact.unread,
         coverage=model_result.coverage,
         usage=ReviewUsage.of(model_result.passes),
@@ -185,6 +185,11 @@ def build_review(session: ReviewSession, model_result: ModelResult) -> Review:
         context=model_result.context or inputs.context.reports,
         trail=Trail(diffs, dropped, model_result.exchanges),
     )
+
+
+def _redacted(use: Unconfirmed) -> Unconfirmed:
+    """Its symbol may be a string from the code, which its reason then quotes."""
+    return replace(use, text=redact(use.text), symbol=redact(use.symbol), reason=redact(use.reason))
 
 
 def _without_code(changed: ChangedSymbol) -> ChangedSymbol:

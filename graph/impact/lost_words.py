@@ -28,6 +28,8 @@ _IN_STRING = re.compile(
 )
 _IN_SETTINGS = re.compile(rf"\b{VARIABLE}\b")
 _BARE = re.compile(r"""(?<![\w."'/-])[A-Za-z]\w{2,}""")
+# It may be a credential, which redaction could not recognise once it is quoted without its line.
+_RANDOM = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z\d]{40}")
 _LONGEST_LINE = 1000  # a longer one was written by a program
 
 
@@ -58,7 +60,7 @@ class _Words(NamedTuple):
         found = {
             each: bool(AFTER_KEY.match(line, each.end()))
             for each in self.strings.finditer(line)
-            if each[0] not in self.modules
+            if each[0] not in self.modules and not _RANDOM.match(each[0])
         }
         found |= {each: True for each in _BARE.finditer(line) if each[0] in self.keys}
         return {

@@ -46,6 +46,19 @@ def test_no_credential_or_escape_reaches_the_model_or_the_report(review, shop, o
     assert not any(TOKEN in request.text for request in requests)
 
 
+def test_a_credential_that_one_file_replaces_is_not_quoted(review, shop, govern):
+    labelled = "e5F6" * 10  # It is known as a credential only by the name before it.
+    text = f'connect("{TOKEN}", ["{TOKEN}"])\nsign(aws_secret_access_key="{labelled}")\n'
+    short = "AKIA" + "A1B2" * 4
+    text += f'login("{short}")\n'
+    govern({"shop/first.py": text, "shop/second.py": text})
+    shop.commit({"shop/first.py": text.replace("F6", "G7").replace("A1B2", "C3D4")})
+    run, requests = review([READ, report(files=["shop/tax.py", "shop/first.py"])])
+    assert "`[REDACTED]` became `[REDACTED]`" in run.stdout
+    for shown in (run.stdout, *[request.text for request in requests]):
+        assert not re.search("e5F6|e5G7|AKIA", shown)
+
+
 def test_tools_read_only_the_reviewed_tree(review, shop, tmp_path):
     (tmp_path / "outside.txt").write_text("PRIVATE\n")
     (shop.path / "link.txt").symlink_to(tmp_path / "outside.txt")
