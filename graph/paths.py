@@ -3,8 +3,11 @@
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _TEST_FOLDER = re.compile(
     r"(^|/)(tests?|__tests__|specs?|testing|testdata|e2e|[\w.]+\.Tests?|\w+Tests?)/"
@@ -76,6 +79,13 @@ def shared_depth(one: str, other: str) -> int:
             break
         depth += 1
     return depth
+
+
+def nearest_to(path: str, items: Sequence[T], path_of: Callable[[T], str]) -> list[T]:
+    """Those that have the most leading folders in common with `path`."""
+    depths = [shared_depth(path, path_of(each)) for each in items]
+    most = max(depths, default=0)
+    return [each for each, depth in zip(items, depths, strict=True) if depth == most]
 
 
 def span_under(paths: list[str], folder: str) -> slice:

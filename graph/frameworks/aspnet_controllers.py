@@ -14,7 +14,7 @@ from ..bindings.model import Consumer, Fit, KeyKind, Provider
 from ..bindings.routes import ROUTE, ROUTE_NAME, path_parameter
 from ..bindings.rules import ConsumesWith, ProvidesInSources, texts_of
 from ..bindings.tracing import Tracer
-from ..paths import shared_depth
+from ..paths import nearest_to
 from ..resolve import members
 from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered
@@ -212,19 +212,14 @@ def _conventional_paths(action: _ControllerAction, convention: _Convention) -> l
     return paths
 
 
-def _nearest(conventions: list[_Convention], path: str) -> list[_Convention]:
-    """Those of the application whose folder shares most of a path."""
-    depths = [shared_depth(each.at.file.path, path) for each in conventions]
-    return [each for each, depth in zip(conventions, depths, strict=True) if depth == max(depths)]
-
-
 def _routes_of(action: _ControllerAction) -> Iterator[Provider]:
     method = action.method
     for verbs, template, at in _selectors(method):
         paths = _attribute_paths(action, template)
         if not paths:
             known = _conventions(method.file.rules.codebase, method.tracer) or []
-            near = _nearest(known, action.types[0].file.path)
+            # A repository may hold several applications, each with its own conventions.
+            near = nearest_to(action.types[0].file.path, known, lambda each: each.at.file.path)
             paths = [path for each in near for path in _conventional_paths(action, each)]
         for verb, path in product(verbs or [""], paths):
             yield Provider(ROUTE, usual_template(path), at, method.node, verb, ignores_case=True)

@@ -15,7 +15,7 @@ from ..bindings.names import NameKind, Word, keys, on_anything, strings
 from ..bindings.records import many
 from ..bindings.rules import ConsumesWith, Gives, ProvidesInFiles
 from ..languages.common.checks import word_set
-from ..paths import shared_depth
+from ..paths import nearest_to
 from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered_once
 from ..resolve.values import Instance, Value
@@ -76,8 +76,7 @@ def _nearest(at: Expression, name: str, kind: str = "class") -> list[Node]:
     """A project may have a schema for each of several databases."""
     nodes = (_models(at.file.rules.codebase) or {}).get(lower_first(name), [])
     nodes = [node for node in nodes if node.kind == kind]
-    depths = [shared_depth(at.file.path, node.file.path) for node in nodes]
-    return [node for node, depth in zip(nodes, depths, strict=True) if depth == max(depths)]
+    return nearest_to(at.file.path, nodes, lambda node: node.file.path)
 
 
 def _models_of(call: Expression) -> list[Node]:

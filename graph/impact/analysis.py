@@ -54,7 +54,7 @@ def analyse(
 ) -> Impact:
     """`may_load` also finds the tests that no call leads from, unless the bounds forbid it.
 
-    `use_index` finds every caller and many more dependents, if the repository is indexed.
+    `use_index` follows every dependent, if the repository is indexed.
     """
     with base.lock, head.lock, ThreadPoolExecutor(2) as meanwhile, ExitStack() as stack:
         from_history = meanwhile.submit(co_changes, base, head, diffs)
@@ -64,7 +64,7 @@ def analyse(
         if may_load and not bounded:
             from .selected_tests import selecting_meanwhile
 
-            selected = stack.enter_context(selecting_meanwhile(change, diffs))
+            selected = stack.enter_context(selecting_meanwhile(change))
         results = run_checks(change)
         broken, notes = breakages(change, results)
         reach = Reach(change, bounded, use_index)

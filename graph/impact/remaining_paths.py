@@ -51,26 +51,20 @@ class LostPathLines(NamedTuple):
 def search_paths(head: Graph, diffs: Sequence[FileDiff]) -> LostPathLines:
     """It asks only git, so it can run beside the checks."""
     lost = _lost_paths(head, diffs)
-    lines, is_complete = _search_any(head, [choice for each in lost for choice in _spellings(each)])
-    return LostPathLines(lost, lines, is_complete)
-
-
-def _search_any(graph: Graph, choices: list[str]) -> "tuple[list[GrepMatch], bool]":
-    """The lines that match one of these patterns, and whether the search saw all of them."""
-    patterns = _alternations(choices)
+    patterns = _alternations([choice for each in lost for choice in _spellings(each)])
     lines: list[GrepMatch] = []
     is_complete = len(patterns) <= _MOST_SEARCHES
     for pattern in patterns[:_MOST_SEARCHES]:
         try:
-            found = graph.repository.grep(
-                graph.revision.tree, pattern, limit=_MOST_LINES, converted=True
+            found = head.repository.grep(
+                head.revision.tree, pattern, limit=_MOST_LINES, converted=True
             )
         except UserError:
-            return lines, False
+            return LostPathLines(lost, lines, is_complete=False)
         lines += found.matches
         if found.total > len(found.matches) or found.unsearched:
             is_complete = False
-    return lines, is_complete
+    return LostPathLines(lost, lines, is_complete)
 
 
 def _lost_paths(head: Graph, diffs: Sequence[FileDiff]) -> list[LostPath]:

@@ -38,16 +38,14 @@ def tests_for_change(
 
 
 @contextmanager
-def selecting_meanwhile(
-    change: Comparison, diffs: Sequence[FileDiff]
-) -> Iterator[Callable[[], SelectedTests]]:
+def selecting_meanwhile(change: Comparison) -> Iterator[Callable[[], SelectedTests]]:
     """Gives a function that waits for the tests. A large repository's are found on another core."""
     base, head = change.base, change.head
     head.snapshot.complete()
     if processes_for(head, len(head.snapshot.sources())) == 1:
         yield partial(tests_for_change, change)
         return
-    with closing(Task(partial(_tests_for_diffs, diffs), base, head)) as task:
+    with closing(Task(partial(_tests_for_diffs, change.diffs), base, head)) as task:
         yield task.result
 
 

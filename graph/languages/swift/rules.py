@@ -23,7 +23,7 @@ from ....indexer.facts import (
 )
 from ....indexer.manifests.packages import Package
 from ....indexer.manifests.swiftpm import parse_targets
-from ...paths import joined, shared_depth
+from ...paths import joined, nearest_to, shared_depth
 from ...resolve import flow, generics, members, names
 from ...resolve.files import File, Node
 from ...resolve.rules import (
@@ -142,8 +142,7 @@ class SwiftNameRules(NameRules[SwiftModuleRules]):
         nodes = _public(self.modules.top_level(name, self.modules.sees(file)))
         own = [node for node in nodes if self.modules.home(node.file.folder) == home]
         if own and any(node.kind != "function" for node in own):
-            nearest = max(shared_depth(file.path, node.file.path) for node in own)
-            nodes = [node for node in own if shared_depth(file.path, node.file.path) == nearest]
+            nodes = nearest_to(file.path, own, lambda node: node.file.path)
         return names.admitted(nodes or self.modules.linked_top_level(file, name), role)
 
     def unbound(self, file: File, name: str, role: int) -> Value:
