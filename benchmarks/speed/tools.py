@@ -56,6 +56,11 @@ MIX = {
     "find_files": 2,
     "git_log": 1,
     "impact": 1,
+    # These read the whole graph, and are called once.
+    "search": 0,
+    "overview": 0,
+    "routes": 0,
+    "unused": 0,
 }
 
 
@@ -148,7 +153,8 @@ def draw_calls(repo: Path, changed: list[str], count: int) -> list[Call]:
             "list_dir": [{"path": folder}],
             "find_files": [{"pattern": f"{folder}/**/*.py"}, {"pattern": Path(path).stem}],
             "git_log": [{"path": path}],
-            "impact": [{}],
+            "search": [{"words": symbol.name.replace("_", " ")}],
+            **{name: [{}] for name in ("impact", "overview", "routes", "unused")},
         }
         return chance.choice(choices.get(tool, [address]))
 
@@ -167,7 +173,7 @@ def new_toolbox(repo: Path) -> Iterator[Toolbox]:
         base, head = (Graph(repository, repository.revision(r), Config()) for r in ("@~", "@"))
         with closing(base), closing(head):
             toolbox = Toolbox(head, base)
-            assert {spec.name for spec in toolbox.specs} >= MIX.keys(), "MIX names an unknown tool"
+            assert {spec.name for spec in toolbox.specs} == MIX.keys(), "MIX must name every tool"
             yield toolbox
 
 
